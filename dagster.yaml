@@ -1,0 +1,29 @@
+# Lets plain `dagster` commands in this checkout share the run history of `yt-ai`.
+# Apart from `storage`, this is a copy of yt_assets/pipeline/dagster.yaml.
+storage:
+  sqlite:
+    base_dir: data/dagster
+telemetry:
+  enabled: false
+nux:
+  enabled: false
+# Runs log events and print nothing, and capturing output would swallow the CLI's progress bars.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+run_queue:
+  max_concurrent_runs: 4
+  dequeue_interval_seconds: 1
+  tag_concurrency_limits:
+    - key: yt/lane
+      value:
+        applyLimitPerUniqueValue: true
+      limit: 1
+retention:
+  sensor:
+    purge_after_days:
+      skipped: 1
+      success: 7
+      failure: 7
+  schedule:
+    purge_after_days: 30

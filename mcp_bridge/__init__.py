@@ -1,0 +1,1 @@
+"""The MCP server: typed tools that each call `yt_assets.api`."""

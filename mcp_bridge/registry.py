@@ -1,0 +1,59 @@
+"""Declares tools in the form that every host accepts."""
+
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Literal, TypeVar
+
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, ContentBlock, TextContent, ToolAnnotations
+
+from yt_assets import api
+
+Json = dict[str, Any]
+Effect = Literal["reads", "reads YouTube", "writes", "fetches", "removes"]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Tool:
+    toolset: str
+    function: Callable[..., CallToolResult]
+    description: str
+    annotations: ToolAnnotations
+
+
+TOOLS: list[Tool] = []
+
+
+def tool(toolset: str, effect: Effect) -> Callable[[Function], Function]:
+    """Optional arguments default to "" or 0, not to None: some hosts refuse the `anyOf` that None would need."""
+
+    def register(function: Function) -> Function:
+        @wraps(function)
+        def call(**arguments: Any) -> CallToolResult:
+            try:
+                return _result(function(**arguments))
+            except (api.YtError, OSError) as error:
+                raise ToolError(str(error)) from error
+
+        call.__signature__ = inspect.signature(function).replace(return_annotation=CallToolResult)  # type: ignore[attr-defined]
+        reads = effect.startswith("reads")
+        hints = ToolAnnotations(
+            read_only_hint=reads,
+            destructive_hint=None if reads else effect == "removes",
+            open_world_hint=effect in ("fetches", "reads YouTube"),
+        )
+        TOOLS.append(Tool(toolset, call, " ".join((function.__doc__ or "").split()), hints))
+        return function
+
+    return register
+
+
+def _result(reply: Json) -> CallToolResult:
+    plain = api.to_plain(reply)
+    # The SDK's own text copy is indented, which costs a third more tokens.
+    content: list[ContentBlock] = [TextContent(text=json.dumps(plain, ensure_ascii=False, separators=(",", ":")))]
+    return CallToolResult(content=content, structured_content=plain)

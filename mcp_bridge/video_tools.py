@@ -1,0 +1,127 @@
+"""Tools that fetch, read and search videos."""
+
+from typing import Literal
+
+from mcp_bridge import waiting
+from mcp_bridge.paging import PAGE_SIZE, brief, offset_of, page, paged, size_of
+from mcp_bridge.registry import Json, tool
+from yt_assets import api, text
+from yt_assets.api import shapes
+
+_LIST_PAGE = 100
+
+
+@tool("videos", "fetches")
+def analyze_video(url: str, prefer_whisper: bool = False) -> Json:
+    """Start here for any video link or file: fetches it if need be, and returns its details, any saved summary and
+    the first page of its timed transcript. Read on with show(video_id, cursor=next_cursor)."""
+    if not prefer_whisper and (video_id := api.transcribed_id(url)):
+        return {**show(video_id), "status": "ok"}
+    started = api.start_job("fetch", sources=api.absolute(url), whisper=prefer_whisper, limit=1)
+    state = api.get_job(started.job_id, waiting.wait_s(), until=lambda job: job.transcribed)
+    if state.transcribed and state.state != "failed":
+        waiting.handed_over.add(state.job_id)
+        return {**show(state.transcribed[0]), "status": "ok"}
+    return waiting.reply_of(state) | ({"next": "Call job(job_id), then show."} if state.state == "running" else {})
+
+
+@tool("videos", "fetches")
+def fetch(url: str, force: bool = False, captions_only: bool = False, whisper: bool = False, limit: int = 20) -> Json:
+    """Make a video, a file, or `limit` videos of a playlist or channel searchable, without reading them."""
+    options = {"force": force, "captions_only": captions_only, "whisper": whisper, "limit": limit}
+    return waiting.run("fetch", sources=api.absolute(url), **options)
+
+
+@tool("videos", "reads")
+def job(job_id: str, cursor: str = "") -> Json:
+    """Wait for work that answered status "running". Returns its result, or its progress; then call again."""
+    return waiting.reply_of(api.get_job(job_id, waiting.wait_s()), cursor)
+
+
+@tool("videos", "reads")
+def show(video_id: str, cursor: str = "") -> Json:
+    """A stored video's details, summary and timed transcript, a page at a time."""
+    try:
+        shown = api.show(video_id)
+    except api.NotFoundError:
+        return {"error": "not found", "video_id": video_id}
+    head = {"video_id": shown.video.video_id, "url": shown.video.url} if offset_of(cursor) else _head(shown)
+    lines, next_cursor = page(shown.timed_lines(), cursor, PAGE_SIZE - size_of(head))
+    return head | {"transcript": "\n".join(lines) if shown.transcript_source else None, "next_cursor": next_cursor}
+
+
+def _head(shown: api.VideoDetail) -> Json:
+    head = shapes.detail(shown)
+    head |= {
+        "description": text.shorten(head["description"] or "", 1500),
+        "chapters": page(head["chapters"], room=3000)[0],
+    }
+    if shown.summary and size_of(head) > PAGE_SIZE * 0.8:
+        lists = {name: shapes.as_json(getattr(shown.summary, name)[:8]) for name in ("highlights", "qa")}
+        kept = {name: items if size_of(items) < 3000 else "[]" for name, items in lists.items()}
+        head["summary"] |= kept | {"summary_md": text.shorten(shown.summary.summary_md, 6000), "shortened": True}
+    return head
+
+
+@tool("videos", "reads")
+def search(
+    query: str,
+    mode: Literal["hybrid", "vector", "fts"] = "hybrid",
+    k: int = 10,
+    video: str = "",
+    channel: str = "",
+    since: str = "",
+    until: str = "",
+    lang: str = "",
+    liked: bool = False,
+    cursor: str = "",
+) -> Json:
+    """Find the moments at which something was said, in any language, with quotable text and a link to the second.
+    "Quoted words" must occur exactly. Dates are YYYY-MM-DD."""
+    waiting.settle()
+    found = api.search(
+        query, mode=mode, k=k, video=video, channel=channel, since=since, until=until, lang=lang, liked=liked
+    )
+    return paged("results", found.hits, cursor) | ({"note": found.note} if found.note else {})
+
+
+@tool("videos", "reads")
+def list_videos(status: str = "", since: str = "", channel: str = "", limit: int = 0, cursor: str = "") -> Json:
+    """Stored videos, newest first. status: discovered, downloaded, transcribed, summarized or stream."""
+    start = offset_of(cursor)
+    # Always more than fit in a reply, so that `page` can tell whether there are more.
+    found = api.list_videos(status, since, channel, min(limit - start, _LIST_PAGE) if limit else _LIST_PAGE, start)
+    videos, more = page([brief(api.to_plain(video)) for video in found])
+    return {"videos": videos, "next_cursor": more and str(start + len(videos))}
+
+
+@tool("videos", "reads")
+def status() -> Json:
+    """How many videos the library holds, what is waiting or failed, and whether fetching is paused."""
+    return shapes.status(api.status())
+
+
+@tool("videos", "writes")
+def save_summary(video_id: str, summary_md: str, highlights: str = "[]", qa: str = "[]") -> Json:
+    """Store a summary. highlights is JSON: [{"quote": exact words, "label": why it matters}]; each quote is checked
+    and timed for you. qa is JSON: [{"q", "a"}]."""
+    waiting.settle()
+    return shapes.saved(api.save_summary(video_id, summary_md, highlights, qa))
+
+
+@tool("videos", "writes")
+def like(video_id: str) -> Json:
+    """The user wants more like this video."""
+    return {"status": "liked", "video_id": api.like(video_id).video_id}
+
+
+@tool("videos", "writes")
+def dislike(video_id: str) -> Json:
+    """The user wants less like this video."""
+    return {"status": "disliked", "video_id": api.dislike(video_id).video_id}
+
+
+@tool("videos", "reads")
+def recommend(limit: int = 20, cursor: str = "") -> Json:
+    """Unrated videos that the user should like, each with the liked video behind it."""
+    return paged("videos", [brief(shapes.recommendation(each)) for each in api.recommend(limit)], cursor)

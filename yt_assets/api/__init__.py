@@ -1,0 +1,78 @@
+"""The public operations. Each returns a typed value and raises `YtError` with a message for the user."""
+
+from yt_assets.api.arguments import absolute
+from yt_assets.api.config import Changed, Setting, config_get, config_list, config_path, config_set, config_unset
+from yt_assets.api.fetching import Fetched, fetch, fetch_pending, reembed, update_index
+from yt_assets.api.following import (
+    Discovered,
+    Imported,
+    ListedVideo,
+    channel_list,
+    discover,
+    import_history,
+    subscribe,
+    subscriptions,
+    unsubscribe,
+)
+from yt_assets.api.jobs import Job, get_job, start_job
+from yt_assets.api.plain import to_plain
+from yt_assets.api.searching import Found, Recommendation, dislike, like, recommend, search, warm_up
+from yt_assets.api.serving import up
+from yt_assets.api.videos import Status, VideoDetail, delete, list_videos, show, status, transcribed_id
+from yt_assets.api.writing import Digest, digest, save_summary
+from yt_assets.errors import NotFoundError, SourceError, UsageError, YtError
+from yt_assets.records import Outcome, Video, Watcher
+
+__all__ = [
+    "Changed",
+    "Digest",
+    "Discovered",
+    "Fetched",
+    "Found",
+    "Imported",
+    "Job",
+    "ListedVideo",
+    "NotFoundError",
+    "Outcome",
+    "Recommendation",
+    "Setting",
+    "SourceError",
+    "Status",
+    "UsageError",
+    "Video",
+    "VideoDetail",
+    "Watcher",
+    "YtError",
+    "absolute",
+    "channel_list",
+    "config_get",
+    "config_list",
+    "config_path",
+    "config_set",
+    "config_unset",
+    "delete",
+    "digest",
+    "discover",
+    "dislike",
+    "fetch",
+    "fetch_pending",
+    "get_job",
+    "import_history",
+    "like",
+    "list_videos",
+    "recommend",
+    "reembed",
+    "save_summary",
+    "search",
+    "show",
+    "start_job",
+    "status",
+    "subscribe",
+    "subscriptions",
+    "to_plain",
+    "transcribed_id",
+    "unsubscribe",
+    "up",
+    "update_index",
+    "warm_up",
+]

@@ -1,0 +1,46 @@
+"""Checks the arguments that several operations share."""
+
+import re
+from contextlib import suppress
+from datetime import date, timedelta
+from pathlib import Path
+
+from yt_assets.errors import UsageError
+from yt_assets.records import now
+from yt_assets.sources.links import VideoLink, parse_link, parse_source
+
+Day = date | str | None
+
+
+def parse_day(day: Day, name: str, today: date | None = None) -> date | None:
+    """A date, `YYYY-MM-DD`, `today`, `yesterday`, or a number of days ago such as `7d`."""
+    if not isinstance(day, str):
+        return day
+    typed = {"today": "0d", "yesterday": "1d"}.get(day.strip().lower(), day.strip().lower())
+    try:
+        if ago := re.fullmatch(r"(\d{1,5})d", typed):
+            return (today or now().date()) - timedelta(days=int(ago[1]))
+        if parts := re.fullmatch(r"(\d{4})[-./] ?(\d\d?)[-./] ?(\d\d?)\.?", typed):
+            return date(*map(int, parts.groups()))
+        return date.fromisoformat(typed) if typed else None
+    except ValueError:
+        raise UsageError(f"{name} must be YYYY-MM-DD, today, yesterday or days ago such as 7d, not {day!r}.") from None
+
+
+def video_id_of(video: str) -> str:
+    """An id, or the id in a link."""
+    link = parse_link(video)
+    return link.video_id if isinstance(link, VideoLink) else video.strip()
+
+
+def absolute(source: str) -> str:
+    """A source that means the same in a job, which has another working folder."""
+    with suppress(UsageError):
+        if isinstance(parsed := parse_source(source), Path):
+            return str(parsed)
+    return source
+
+
+def check_count(count: int | None, name: str, most: int | None = None) -> None:
+    if count is not None and not 1 <= count <= (most or count):
+        raise UsageError(f"{name} must be {f'from 1 to {most}' if most else '1 or more'}, not {count}.")

@@ -1,0 +1,108 @@
+"""Fetching videos, which is always a Dagster run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from yt_assets import settings
+from yt_assets.api import jobs
+from yt_assets.api.arguments import Day, check_count, parse_day
+from yt_assets.errors import UsageError
+from yt_assets.library import queue
+from yt_assets.library.database import open_library
+from yt_assets.records import Method, Outcome, Watcher, exit_code_of
+
+# Up to here the HNSW index is extended in a few seconds; a larger one is left to a job.
+_QUICK_INDEX_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Fetched:
+    results: list[Outcome]
+
+    @property
+    def failed(self) -> list[Outcome]:
+        return [each for each in self.results if each.failure]
+
+    @property
+    def exit_code(self) -> int:
+        return exit_code_of(self.failed, len(self.results))
+
+
+def fetch(
+    sources: str | Sequence[str],
+    *,
+    force: bool = False,
+    captions_only: bool = False,
+    whisper: bool = False,
+    limit: int | None = None,
+    watcher: Watcher | None = None,
+) -> Fetched:
+    """Make videos searchable: links, ids, playlists, channels (`limit` videos of each), or media and subtitle files.
+
+    A video that fails is reported in the result and does not stop the others.
+    """
+    from yt_assets.pipeline import intake
+
+    method = choose_method(captions_only, whisper)
+    check_count(limit, "limit")
+    current, watcher = settings.load(), watcher or Watcher()
+    named = [sources] if isinstance(sources, str) else [str(source) for source in sources]
+    ids, unreadable = intake.take_requests(current, named, limit, method, force)
+    for outcome in unreadable:
+        watcher.finished(outcome)
+    return Fetched(unreadable + _ingest(current, watcher, ids, force))
+
+
+def fetch_pending(since: Day = None, limit: int | None = None, *, watcher: Watcher | None = None) -> Fetched:
+    """Fetch everything that is waiting, including failures that are worth another try."""
+    check_count(limit, "limit")
+    current = settings.load()
+    with open_library(current.home) as db:
+        ids = queue.waiting(db, due_only=False, since=parse_day(since, "since"), limit=limit)
+    return Fetched(_ingest(current, watcher or Watcher(), ids, force=False))
+
+
+def reembed(*, watcher: Watcher | None = None) -> int:
+    """Move the library to the embedding model in the settings. Returns how many chunks that took."""
+    from yt_assets.search import embedding
+
+    current, watcher = settings.load(), watcher or Watcher()
+    count = embedding.reembed(current, watcher.overall)
+    keep_index_up(current, watcher)
+    return count
+
+
+def update_index(*, watcher: Watcher | None = None) -> None:
+    """Add the newest chunks to the HNSW index. Searches find them without it, only more slowly."""
+    from yt_assets.pipeline import runs
+
+    runs.index(settings.load(), watcher or Watcher())
+
+
+def choose_method(captions_only: bool, whisper: bool) -> Method:
+    if captions_only and whisper:
+        raise UsageError("--captions-only and --whisper exclude each other. Choose one.")
+    return "captions" if captions_only else "whisper" if whisper else "auto"
+
+
+def _ingest(current: settings.Settings, watcher: Watcher, ids: list[str], force: bool) -> list[Outcome]:
+    if not ids:
+        return []
+    from yt_assets.pipeline import runs
+
+    watcher.planned(ids)
+    outcomes = runs.ingest(current, watcher, ids, force)
+    keep_index_up(current, watcher)
+    return outcomes
+
+
+def keep_index_up(current: settings.Settings, watcher: Watcher) -> None:
+    from yt_assets.search import hnsw, indexing
+
+    manifest = indexing.update(current.home, watcher.overall)
+    if not (hnsw.is_behind(manifest) or manifest.is_wasteful):
+        return
+    if manifest.rows <= _QUICK_INDEX_ROWS:
+        update_index(watcher=watcher)
+    elif not jobs.is_running("update_index"):
+        jobs.start_job("update_index")

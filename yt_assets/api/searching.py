@@ -1,0 +1,113 @@
+"""Search, ratings and recommendations."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import get_args
+
+from yt_assets import settings
+from yt_assets.api.arguments import Day, check_count, parse_day, video_id_of
+from yt_assets.errors import UsageError, YtError
+from yt_assets.library import videos
+from yt_assets.library.database import open_library
+from yt_assets.records import Video
+from yt_assets.search import indexing, taste
+from yt_assets.search.embedder import load_embedder
+from yt_assets.search.moments import Hit, Mode, find_moments
+from yt_assets.search.query import Filters, Query
+from yt_assets.search.snapshot import Snapshot, with_snapshot
+
+MAX_RESULTS = 500
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit]
+    note: str | None = None  # why there are none
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    video: Video
+    score: float
+    because_id: str | None
+    because_title: str | None
+
+
+def search(
+    query: str,
+    *,
+    mode: Mode = "hybrid",
+    k: int = 10,
+    video: str | None = None,
+    channel: str | None = None,
+    since: Day = None,
+    until: Day = None,
+    lang: str | None = None,
+    liked: bool = False,
+) -> Found:
+    """The `k` moments that best answer the query. Words in double quotes must occur exactly."""
+    if mode not in get_args(Mode):
+        raise UsageError(f"mode must be one of {', '.join(get_args(Mode))}, not {mode!r}.")
+    check_count(k, "k", MAX_RESULTS)
+    asked, current = Query(query), settings.load()
+    days = parse_day(since, "since"), parse_day(until, "until")
+    filters = Filters(video_id_of(video) if video else None, channel or None, *days, lang or None, liked)
+
+    def look(snapshot: Snapshot) -> Found:
+        if hits := find_moments(current, snapshot, asked, mode, k, filters):
+            return Found(hits)
+        if not len(snapshot.live_rows):
+            return Found([], "The library is empty. Fetch a video first.")
+        if not any(filters.allows(placed.video) for placed in snapshot.manifest.videos):
+            return Found([], "No searchable video matches the filters.")
+        return Found([], "Nothing matches. Try other words, or leave out the quotes.")
+
+    return with_snapshot(current.home, look)
+
+
+def warm_up() -> None:
+    """Load the indexes and the model ahead of the first search. Any trouble is left for that search to report."""
+
+    def load(snapshot: Snapshot) -> None:
+        model = snapshot.manifest.model or ""
+        if len(snapshot.live_rows) and model.startswith("local:"):
+            snapshot.nearest(load_embedder(current, model).query("warm"), 1)
+
+    with suppress(YtError, OSError):
+        current = settings.load()
+        with_snapshot(current.home, load)
+
+
+def like(video: str) -> Video:
+    """Ask for more like this."""
+    return _rate(video, 1)
+
+
+def dislike(video: str) -> Video:
+    """Ask for less like this."""
+    return _rate(video, -1)
+
+
+def _rate(video: str, rating: int) -> Video:
+    home = settings.load().home
+    with open_library(home) as db:
+        rated = videos.get(db, video_id_of(video))
+        videos.rate(db, rated.video_id, rating)
+    indexing.update(home)
+    return rated
+
+
+def recommend(limit: int = 20) -> list[Recommendation]:
+    """Unrated videos like the liked ones, each with the liked video behind it. Without ratings, the newest."""
+    check_count(limit, "limit")
+    home = settings.load().home
+    appeals = with_snapshot(home, lambda snapshot: taste.recommend(snapshot, limit))
+    with open_library(home) as db:
+        found = videos.find(db, [appeal.video.video_id for appeal in appeals])
+    return [
+        Recommendation(
+            video, each.score, *((each.because.video_id, each.because.title) if each.because else (None, None))
+        )
+        for each in appeals
+        if (video := found.get(each.video.video_id))
+    ]

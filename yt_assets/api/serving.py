@@ -1,0 +1,22 @@
+"""Running unattended."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from yt_assets import settings
+from yt_assets.errors import YtError
+from yt_assets.files import BusyError, locked
+
+
+def up(port: int = 3000, on_ready: Callable[[str], None] = print) -> None:
+    """Run Dagster's daemon and its UI on loopback, until interrupted."""
+    settings.read_project_file(None)
+    current = settings.load()
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(current.home / "locks" / "up", wait=False))
+        except BusyError:
+            raise YtError(f"`yt-ai up` is already running for {current.home}.") from None
+        from yt_assets.pipeline.service import serve
+
+        serve(current, port, on_ready)

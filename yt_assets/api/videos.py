@@ -1,0 +1,124 @@
+"""Reading, listing and deleting videos, and the state of the library."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from yt_assets import settings, text
+from yt_assets.api.arguments import Day, check_count, parse_day, video_id_of
+from yt_assets.errors import UsageError
+from yt_assets.library import chunks, queue, subscriptions, summaries, transcripts, videos
+from yt_assets.library.database import open_library
+from yt_assets.library.summaries import Summary
+from yt_assets.records import Cue, Span, Stage, Video
+from yt_assets.sources.pacing import Pacer
+from yt_assets.transcripts.sentences import sentences_of
+
+_PARAGRAPH_S = 20
+
+
+@dataclass(frozen=True)
+class VideoDetail:
+    video: Video
+    transcript_lang: str | None = None
+    transcript_source: str | None = None
+    summary: Summary | None = None
+    cues: list[Cue] = field(default_factory=list)
+
+    @property
+    def transcript(self) -> str | None:
+        return " ".join(cue.text for cue in self.cues) if self.transcript_source else None
+
+    @property
+    def segments(self) -> list[Span]:
+        return [Span(cue.start_s, cue.end_s, cue.text) for cue in self.cues]
+
+    def paragraphs(self) -> list[Span]:
+        """The transcript as whole sentences, about 20 seconds at a time."""
+        paragraphs: list[Span] = []
+        for sentence in sentences_of(self.cues):
+            if paragraphs and sentence.end_s - paragraphs[-1].start_s < _PARAGRAPH_S:
+                before = paragraphs.pop()
+                sentence = Span(before.start_s, sentence.end_s, f"{before.text} {sentence.text}")
+            paragraphs.append(sentence)
+        return paragraphs
+
+    def timed_lines(self) -> list[str]:
+        return [f"[{text.timestamp(each.start_s)}] {each.text}" for each in self.paragraphs()]
+
+
+@dataclass(frozen=True)
+class Status:
+    home: Path
+    counts: dict[str, int]
+    waiting: int
+    failed: int
+    subscriptions: int
+    embedding_model: str | None
+    paused_until: datetime | None
+    paused_because: str | None
+
+
+def show(video: str) -> VideoDetail:
+    """A video with its transcript and summary, by id or link."""
+    video_id = video_id_of(video)
+    with open_library(settings.load().home) as db:
+        found, transcript = videos.get(db, video_id), transcripts.get(db, video_id)
+        summary = summaries.latest(db, video_id)
+    if transcript is None:
+        return VideoDetail(found, summary=summary)
+    return VideoDetail(found, transcript.lang, transcript.source, summary, transcript.cues)
+
+
+def transcribed_id(source: str) -> str | None:
+    """The id of a linked video that is searchable already."""
+    with open_library(settings.load().home) as db:
+        found = videos.find(db, [video_id_of(source)]).values()
+    return next((video.video_id for video in found if video.stage is Stage.EMBEDDED), None)
+
+
+def list_videos(
+    status: str | None = None, since: Day = None, channel: str | None = None, limit: int | None = None, offset: int = 0
+) -> list[Video]:
+    """The newest first. `channel` is an id or a name."""
+    if status and status not in videos.STATUSES:
+        raise UsageError(f"status must be one of {', '.join(videos.STATUSES)}, not {status!r}.")
+    check_count(limit, "limit")
+    day = parse_day(since, "since")
+    with open_library(settings.load().home) as db:
+        return videos.newest(db, status or None, day, text.clean(channel or "") or None, limit, max(offset, 0))
+
+
+def status() -> Status:
+    """Where the library is, what it holds, and whether background work is paused."""
+    current = settings.load()
+    with open_library(current.home) as db:
+        counts, (waiting, failed) = videos.count_by_status(db), queue.count_waiting_and_failed(db)
+        followed, model = len(subscriptions.everything(db)), chunks.active_model(db)
+    pause = Pacer(current).pause()
+    until, because = (pause.until, pause.cause) if pause else (None, None)
+    return Status(current.home, counts, waiting, failed, followed, model, until, because)
+
+
+def delete(*to_delete: str) -> list[str]:
+    """Remove videos with their transcripts, summaries and ratings. An unknown one stops it before any is removed."""
+    current, ids = settings.load(), list(dict.fromkeys(map(video_id_of, to_delete)))
+    with open_library(current.home) as db:
+        for video_id in ids:
+            videos.get(db, video_id)
+            videos.delete(db, video_id)
+    forget(current, ids)
+    return ids
+
+
+def forget(current: settings.Settings, ids: list[str]) -> None:
+    """Clear what was derived from videos that the library no longer holds."""
+    from yt_assets.search import indexing
+
+    indexing.update(current.home)
+    from yt_assets.pipeline import downloads, partitions
+    from yt_assets.pipeline.instance import open_instance
+
+    for video_id in ids:
+        downloads.discard(current, video_id)
+    partitions.unregister(open_instance(current.home), ids)

@@ -1,0 +1,28 @@
+"""Assembles the commands."""
+
+import re
+
+import typer
+
+from yt_assets.cli import config, fetching, following, reading, serving, writing
+from yt_assets.sources.links import is_video_id
+
+app = typer.Typer(
+    help="A local YouTube memory: fetch videos, follow channels, and find the moment something was said.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (fetching, reading, following, writing, serving):
+    app.add_typer(module.commands)
+app.add_typer(config.commands, name="config")
+
+
+def with_dashed_ids_protected(arguments: list[str]) -> list[str]:
+    """One id in 64 starts with a dash. A leading space keeps it from being read as an option, and is later dropped."""
+    return [f" {word}" if _is_dashed_id(word) else word for word in arguments]
+
+
+def _is_dashed_id(word: str) -> bool:
+    return word.startswith("-") and is_video_id(word) and not re.fullmatch(r"--[a-z-]+", word)

@@ -1,0 +1,40 @@
+"""Results go to stdout; progress and errors go to stderr."""
+
+import json
+import sys
+from collections.abc import Iterable
+from typing import Annotated
+
+import typer
+
+from yt_assets import api, text
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+VideoArgument = Annotated[str, typer.Argument(help="A video's id or link.", metavar="VIDEO")]
+DAY_HELP = "YYYY-MM-DD, today, yesterday, or days ago such as 7d."
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(line, flush=len(lines) == 1)
+
+
+def warn(message: str) -> None:
+    print(text.clean_lines(message), file=sys.stderr, flush=True)
+
+
+def report(as_json: bool, value: object, lines: Iterable[str], when_empty: str | None = None) -> None:
+    if when_empty and not value:
+        warn(when_empty)
+    if as_json:
+        say(json.dumps(api.to_plain(value), ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+    else:
+        say(*lines)
+
+
+def row(*cells: object) -> str:
+    return "  ".join(str(cell) for cell in cells if cell)
+
+
+def length(duration_s: float | None) -> str:
+    return f"{text.timestamp(duration_s) if duration_s else '':>7}"

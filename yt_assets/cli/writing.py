@@ -1,0 +1,37 @@
+"""Commands that write about videos."""
+
+from typing import Annotated
+
+import typer
+
+from yt_assets import api
+from yt_assets.api import shapes
+from yt_assets.cli.output import DAY_HELP, AsJson, VideoArgument, report
+from yt_assets.cli.progress import watching
+
+commands = typer.Typer()
+
+
+@commands.command()
+def digest(
+    date: Annotated[str | None, typer.Option(help=f"The day, today by default: {DAY_HELP}")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the digest of what the subscriptions brought, and print where it is."""
+    with watching() as watcher:
+        written = api.digest(date, watcher=watcher)
+    report(as_json, written, [str(written.path), str(written.html_path)])
+
+
+# A summary may well begin with a bullet's dash.
+@commands.command(context_settings={"ignore_unknown_options": True})
+def save_summary(
+    video: VideoArgument,
+    summary_md: Annotated[str, typer.Argument(help="The summary, in Markdown.")],
+    highlights: Annotated[str, typer.Option(help='JSON: [{"quote": …, "label": …}] or with "start_s".')] = "[]",
+    qa: Annotated[str, typer.Option(help='JSON: [{"q": …, "a": …}].')] = "[]",
+    as_json: AsJson = False,
+) -> None:
+    """Store a summary. Quotes are checked against the transcript, and timed."""
+    saved = api.save_summary(video, summary_md, highlights, qa)
+    report(as_json, shapes.saved(saved), [f"saved {saved.video_id}"])

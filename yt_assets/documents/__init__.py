@@ -1,0 +1,1 @@
+"""What is written about videos: summaries and the digest."""

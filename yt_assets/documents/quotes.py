@@ -1,0 +1,58 @@
+"""Finds a quote in a transcript, so that what is cited was really said, and when."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+from rapidfuzz import fuzz
+
+from yt_assets import text
+from yt_assets.errors import UsageError
+from yt_assets.records import Cue, Span
+from yt_assets.search.terms import fold
+from yt_assets.transcripts.sentences import words_of
+
+MAX_QUOTE_LENGTH = 1000
+_MIN_LIKENESS = 88
+_MIN_LETTERS_FOR_FUZZY = 12
+# Changing one of these changes what was claimed, however alike the rest is.
+_DECISIVE = re.compile(r"\d+(?:[.,]\d+)*|\b(?:not|no|never|cannot)\b|n't\b|않|못|없|아니|\b안\b")
+
+
+class QuoteFinder:
+    """Compares letters only, so case, punctuation and Korean spacing do not matter."""
+
+    def __init__(self, cues: Sequence[Cue]) -> None:
+        self._words = [word for cue in cues for word in words_of(cue)]
+        self._join = text.join_words if any(cue.words for cue in cues) else " ".join
+        letters = [_letters(word.text) for word in self._words]
+        self._letters, self._ends = "".join(letters), list(accumulate(map(len, letters)))
+
+    def locate(self, quote: str, near_s: float | None = None) -> Span:
+        """The passage in the transcript's own words. Of several alike, the one nearest to `near_s`."""
+        wanted = _letters(quote)
+        if not wanted or len(quote) > MAX_QUOTE_LENGTH:
+            raise UsageError(f"A quote must have words, and at most {MAX_QUOTE_LENGTH} characters.")
+        found = [self._passage(*match.span()) for match in re.finditer(re.escape(wanted), self._letters)]
+        likeness = 100.0
+        if not found and self._letters and (nearest := fuzz.partial_ratio_alignment(wanted, self._letters)):
+            found = [self._passage(nearest.dest_start, max(nearest.dest_end, nearest.dest_start + 1))]
+            likeness = fuzz.ratio(wanted, _letters(found[0].text)) if len(wanted) >= _MIN_LETTERS_FOR_FUZZY else 0
+        true = [each for each in found if likeness >= _MIN_LIKENESS and _claims(each.text) == _claims(quote)]
+        if true:
+            return min(true, key=lambda passage: abs(passage.start_s - (near_s or 0)))
+        hint = "".join(f' The nearest passage, at {text.timestamp(p.start_s)}, is: "{p.text}"' for p in found[:1])
+        raise UsageError(f'The quote "{text.shorten(text.clean(quote), 120)}" is not in the transcript.{hint}')
+
+    def _passage(self, start: int, end: int) -> Span:
+        words = self._words[bisect_right(self._ends, start) : bisect_right(self._ends, end - 1) + 1]
+        return Span(words[0].start_s, words[-1].end_s, self._join(word.text for word in words))
+
+
+def _letters(passage: str) -> str:
+    return re.sub(r"[\W_]+", "", fold(passage))
+
+
+def _claims(passage: str) -> list[str]:
+    return [found.replace(",", "") if found[0].isdigit() else "not" for found in _DECISIVE.findall(fold(passage))]

@@ -1,0 +1,118 @@
+"""Chunks, and their vectors by model."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from yt_assets.library.database import LISTED, Connection, column, get_state, listed, set_state, value
+from yt_assets.library.transcripts import SPAN_SHAPE
+from yt_assets.records import Chunk, Span
+
+if TYPE_CHECKING:
+    from numpy import float32
+    from numpy.typing import NDArray
+
+_SHAPE = json.dumps([{"kind": "VARCHAR", "position": "INTEGER", "chapter": "VARCHAR", "sentences": [SPAN_SHAPE]}])
+_MODEL = "embedding_model"
+_LACKS_VECTOR = "chunk_id NOT IN (SELECT chunk_id FROM embeddings WHERE model = ?)"
+
+
+@dataclass(frozen=True)
+class StoredChunk:
+    chunk_id: int
+    chunk: Chunk
+    # The title or chapter that starts here, which is searched along with the words.
+    opens: str
+
+    @property
+    def text(self) -> str:
+        return " ".join(filter(None, [self.opens, *(sentence.text for sentence in self.chunk.sentences)]))
+
+
+def replace(db: Connection, video_id: str, kind: str, chunks: Sequence[Chunk]) -> None:
+    old = "chunks WHERE video_id = $1 AND kind = $2"
+    if value(db, f"SELECT count(*) FROM {old}", video_id, kind):
+        db.execute(
+            f"DELETE FROM embeddings WHERE video_id = $1 AND chunk_id IN (SELECT chunk_id FROM {old})", [video_id, kind]
+        )
+        db.execute(f"DELETE FROM {old}", [video_id, kind])
+    rows = [
+        vars(chunk) | {"position": position, "sentences": [sentence._asdict() for sentence in chunk.sentences]}
+        for position, chunk in enumerate(chunks)
+    ]
+    db.execute(
+        "INSERT INTO chunks (video_id, kind, position, chapter, sentences) "
+        f"SELECT ?, unnest(from_json(?, '{_SHAPE}'), max_depth := 2)",
+        [video_id, json.dumps(rows)],
+    )
+
+
+def of_videos(db: Connection, ids: Sequence[str]) -> dict[str, list[StoredChunk]]:
+    """Each video's speech in order, then its summary."""
+    titles = dict(
+        db.execute(f"SELECT video_id, title FROM videos WHERE video_id IN {LISTED}", [listed(ids)]).fetchall()
+    )
+    rows = db.execute(
+        f"SELECT video_id, chunk_id, kind, chapter, to_json(sentences) FROM chunks WHERE video_id IN {LISTED} "
+        "ORDER BY video_id, kind, position",
+        [listed(ids)],
+    ).fetchall()
+    found: dict[str, list[StoredChunk]] = {video_id: [] for video_id in ids}
+    for video_id, chunk_id, kind, chapter, sentences in rows:
+        before = found[video_id]
+        new_chapter = not before or before[-1].chunk.chapter != chapter
+        opens = filter(None, [not before and titles.get(video_id), new_chapter and chapter])
+        chunk = Chunk([Span(**sentence) for sentence in json.loads(sentences)], chapter, kind)
+        before.append(StoredChunk(chunk_id, chunk, " ".join(f"{heading}:" for heading in opens)))
+    return found
+
+
+def lacking_vectors(db: Connection, video_id: str, model: str) -> list[StoredChunk]:
+    done = set(column(db, "SELECT chunk_id FROM embeddings WHERE video_id = ? AND model = ?", video_id, model))
+    return [chunk for chunk in of_videos(db, [video_id])[video_id] if chunk.chunk_id not in done]
+
+
+def videos_lacking_vectors(db: Connection, model: str) -> dict[str, int]:
+    """The searchable videos with chunks that `model` has not embedded, and how many."""
+    return dict(
+        db.execute(
+            f"""SELECT video_id, count(*) FROM chunks
+            WHERE {_LACKS_VECTOR} AND video_id IN (SELECT video_id FROM videos WHERE revision IS NOT NULL)
+            GROUP BY video_id ORDER BY min(chunk_id)""",
+            [model],
+        ).fetchall()
+    )
+
+
+def add_vectors(db: Connection, video_id: str, model: str, chunk_ids: list[int], vectors: "NDArray[float32]") -> None:
+    """Leaves out chunks that were replaced, or embedded by another process, in the meantime."""
+    import pyarrow as pa
+
+    vector_column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+    db.register("new_vectors", pa.table({"chunk_id": chunk_ids, "vector": vector_column}))
+    db.execute(
+        """INSERT INTO embeddings SELECT chunk_id, $1, $2, vector FROM new_vectors
+        WHERE chunk_id IN (SELECT chunk_id FROM chunks WHERE video_id = $1)
+        AND chunk_id NOT IN (SELECT chunk_id FROM embeddings WHERE video_id = $1 AND model = $2) ORDER BY chunk_id""",
+        [video_id, model],
+    )
+    db.unregister("new_vectors")
+
+
+def vectors_of(db: Connection, ids: Sequence[str], model: str) -> dict[int, "NDArray[float32]"]:
+    found = db.execute(
+        f"SELECT chunk_id, vector FROM embeddings WHERE video_id IN {LISTED} AND model = ?", [listed(ids), model]
+    ).fetchnumpy()
+    return dict(zip(found["chunk_id"].tolist(), found["vector"], strict=True))
+
+
+def active_model(db: Connection) -> str | None:
+    """The model that search uses, which only `reembed` changes."""
+    return get_state(db, _MODEL)
+
+
+def activate_model(db: Connection, model: str) -> None:
+    if active_model(db) != model:
+        set_state(db, _MODEL, model)
+        db.execute("DELETE FROM embeddings WHERE model != ?", [model])

@@ -1,0 +1,140 @@
+"""The one opener of `library.duckdb`.
+
+DuckDB lets one process have the file, so every use is brief: lock, attach, one transaction, detach.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from yt_assets.errors import YtError
+from yt_assets.files import locked
+from yt_assets.library.migrations import FORMAT_VERSION, MIGRATIONS
+
+Connection = duckdb.DuckDBPyConnection
+FILE_NAME = "library.duckdb"
+# A list of ids bound as one JSON text; binding a Python list costs 0.1 ms for each item.
+LISTED = "(SELECT unnest(from_json(?, '[\"VARCHAR\"]')))"
+NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+
+
+@contextmanager
+def open_library(home: Path, *, wait: bool = True) -> Iterator[Connection]:
+    """One transaction. Take results out before leaving, and never do network or model work inside."""
+    path = home / FILE_NAME
+    with ExitStack() as held:
+        # Whoever waits holds the gate, so a busy process cannot take the lock again ahead of them.
+        with locked(home / "locks" / "library-gate", wait=wait, poll_s=0.002):
+            held.enter_context(locked(home / "locks" / "library", wait=wait, poll_s=0.001))
+        db = _engine(path)
+        try:
+            if not path.exists():
+                _create(db, path)
+            with _attached(db, path):
+                _migrate(db, path)
+                yield db
+        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+            _engine.cache_clear()
+            raise _explained(error, path) from error
+
+
+@lru_cache(maxsize=4)
+def _engine(path: Path) -> Connection:
+    """Starting DuckDB costs more than attaching a file, so each library keeps an empty one."""
+    db = duckdb.connect(config=NO_DOWNLOADS | {"temp_directory": f"{path}.tmp"})
+    db.execute("SET enable_progress_bar = false")
+    return db
+
+
+@contextmanager
+def _attached(db: Connection, path: Path) -> Iterator[None]:
+    # Closing rewrites each table's last row group, so the groups are small. The option does not persist.
+    db.execute(f"ATTACH {quoted(path)} AS library (ROW_GROUP_SIZE 2048, STORAGE_VERSION 'v1.5.0'); USE library")
+    try:
+        db.begin()
+        yield
+        db.commit()
+    except BaseException:
+        with suppress(duckdb.Error):
+            db.rollback()
+        raise
+    finally:
+        db.execute("USE memory; DETACH library")
+
+
+def _create(db: Connection, path: Path) -> None:
+    draft = path.with_name("library.draft")
+    for leftover in (draft, draft.with_name("library.draft.wal")):
+        leftover.unlink(missing_ok=True)
+    with _attached(db, draft):
+        db.execute("CREATE TABLE format AS SELECT 0 AS version")
+    draft.replace(path)
+
+
+def _migrate(db: Connection, path: Path) -> None:
+    version = value(db, "SELECT version FROM format")
+    if version > FORMAT_VERSION:
+        raise YtError(f"{path} has format {version}, from a newer release; this one reads {FORMAT_VERSION}. Upgrade.")
+    if version < FORMAT_VERSION:
+        for migration in MIGRATIONS[version:]:
+            db.execute(migration)
+        db.execute("UPDATE format SET version = ?", [FORMAT_VERSION])
+        db.commit()
+        db.begin()
+
+
+def _explained(error: duckdb.Error, path: Path) -> YtError:
+    if holder := re.search(r"\(PID (\d+)\)", str(error)):
+        return YtError(f"Another program (process {holder[1]}) has {path} open. Close it and try again.")
+    return YtError(f"The library {path} cannot be used: {error}")
+
+
+def quoted(path: Path | str) -> str:
+    """For the few statements that take no parameters."""
+    return "'" + str(path).replace("'", "''") + "'"
+
+
+def listed(ids: Iterable[str]) -> str:
+    return json.dumps(list(ids))
+
+
+def value(db: Connection, sql: str, *parameters: object) -> Any:
+    rows = db.execute(sql, parameters).fetchall()
+    return rows[0][0] if rows else None
+
+
+def column(db: Connection, sql: str, *parameters: object) -> list[Any]:
+    return [row[0] for row in db.execute(sql, parameters).fetchall()]
+
+
+def records(db: Connection, sql: str, *parameters: object) -> list[dict[str, Any]]:
+    rows = db.execute(sql, parameters).fetchall()
+    names = [described[0] for described in db.description]
+    return [
+        {
+            name: cell.replace(tzinfo=UTC) if type(cell) is datetime else cell
+            for name, cell in zip(names, row, strict=True)
+        }
+        for row in rows
+    ]
+
+
+def stored(moment: datetime | None) -> datetime | None:
+    """Columns hold UTC without a zone: DuckDB would shift an aware time to the machine's."""
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment else None
+
+
+def get_state(db: Connection, key: str) -> str | None:
+    found: str | None = value(db, "SELECT value FROM state WHERE key = ?", key)
+    return found
+
+
+def set_state(db: Connection, key: str, content: str) -> None:
+    db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", [key, content])

@@ -1,0 +1,103 @@
+"""The schema, as numbered steps. A library's format version is the number of steps applied. Only ever append."""
+
+_SPAN = "STRUCT(start_s DOUBLE, end_s DOUBLE, text VARCHAR)"
+
+# Large tables have no keys: DuckDB would load and rewrite their indexes on every brief connection.
+MIGRATIONS = [
+    f"""
+    CREATE TABLE state (key VARCHAR PRIMARY KEY, value VARCHAR NOT NULL);
+
+    CREATE TABLE videos (
+        video_id VARCHAR PRIMARY KEY,
+        url VARCHAR NOT NULL,
+        title VARCHAR,
+        channel_id VARCHAR,
+        channel VARCHAR,
+        published TIMESTAMP,
+        duration_s INTEGER,
+        live_status VARCHAR,
+        is_short BOOLEAN,
+        description VARCHAR,
+        tags VARCHAR,
+        chapters JSON,
+        fingerprint VARCHAR,
+        origin VARCHAR NOT NULL,
+        method VARCHAR NOT NULL DEFAULT 'auto',
+        subscription_id VARCHAR,
+        stage VARCHAR NOT NULL DEFAULT 'discovered',
+        failure_kind VARCHAR,
+        failure_message VARCHAR,
+        retry_at TIMESTAMP,
+        attempts INTEGER NOT NULL DEFAULT 0,
+        added_at TIMESTAMP NOT NULL,
+        embedded_at TIMESTAMP,
+        revision VARCHAR,
+        rating TINYINT NOT NULL DEFAULT 0,
+        digest_day DATE
+    );
+
+    CREATE TABLE transcripts (
+        video_id VARCHAR NOT NULL,
+        source VARCHAR NOT NULL,
+        lang VARCHAR,
+        cue_count INTEGER NOT NULL,
+        end_s DOUBLE NOT NULL,
+        created_at TIMESTAMP NOT NULL
+    );
+
+    CREATE TABLE cue_pages (
+        video_id VARCHAR NOT NULL,
+        page INTEGER NOT NULL,
+        cues STRUCT(start_s DOUBLE, end_s DOUBLE, text VARCHAR, words {_SPAN}[])[] NOT NULL
+    );
+
+    CREATE SEQUENCE chunk_ids;
+    CREATE TABLE chunks (
+        chunk_id BIGINT NOT NULL DEFAULT nextval('chunk_ids'),
+        video_id VARCHAR NOT NULL,
+        kind VARCHAR NOT NULL,
+        position INTEGER NOT NULL,
+        chapter VARCHAR,
+        sentences {_SPAN}[] NOT NULL
+    );
+
+    CREATE TABLE embeddings (
+        chunk_id BIGINT NOT NULL,
+        video_id VARCHAR NOT NULL,
+        model VARCHAR NOT NULL,
+        vector FLOAT[] NOT NULL
+    );
+
+    CREATE TABLE summaries (
+        video_id VARCHAR NOT NULL,
+        version INTEGER NOT NULL,
+        summary_md VARCHAR NOT NULL,
+        highlights JSON NOT NULL,
+        qa JSON NOT NULL,
+        model VARCHAR,
+        created_at TIMESTAMP NOT NULL
+    );
+
+    CREATE TABLE subscriptions (
+        subscription_id VARCHAR PRIMARY KEY,
+        kind VARCHAR NOT NULL,
+        title VARCHAR,
+        min_duration_s INTEGER NOT NULL,
+        shorts BOOLEAN NOT NULL,
+        streams BOOLEAN NOT NULL,
+        title_filter VARCHAR,
+        since TIMESTAMP NOT NULL,
+        polled_at TIMESTAMP,
+        has_gap BOOLEAN NOT NULL DEFAULT false,
+        error VARCHAR
+    );
+
+    CREATE TABLE sightings (
+        subscription_id VARCHAR NOT NULL,
+        video_id VARCHAR NOT NULL,
+        skipped_because VARCHAR,
+        seen_at TIMESTAMP NOT NULL
+    );
+    """,
+]
+FORMAT_VERSION = len(MIGRATIONS)

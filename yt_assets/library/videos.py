@@ -1,0 +1,145 @@
+"""Videos: their metadata, stage and rating."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+from datetime import date
+from typing import Any, Literal
+
+from yt_assets.errors import FailureKind, NotFoundError
+from yt_assets.library.database import LISTED, Connection, column, listed, records, stored, value
+from yt_assets.records import Chapter, Failure, Metadata, Method, Stage, Video, now
+
+# In the order in which waiting videos are served.
+Origin = Literal["request", "subscription", "history"]
+STATUSES = ("discovered", "downloaded", "transcribed", "summarized", "stream")
+
+_DESCRIBED = [field.name for field in fields(Metadata)]
+_FROM_JSON = json.dumps([dict.fromkeys(_DESCRIBED, "VARCHAR")])
+_WITH_STATUS = """(
+    SELECT *, CASE
+        WHEN video_id IN (SELECT video_id FROM summaries) THEN 'summarized'
+        WHEN stage NOT IN ('discovered', 'downloaded') THEN 'transcribed'
+        WHEN failure_kind = 'not_yet' THEN 'stream'
+        ELSE stage END AS status
+    FROM videos)"""
+_SHOWN = """video_id, title, url, status, live_status, channel_id, channel, duration_s, tags, description, stage,
+    strftime(published, '%Y-%m-%d') AS published_at, failure_kind, failure_message, retry_at, chapters"""
+_OWNED_TABLES = ("videos", "transcripts", "cue_pages", "chunks", "embeddings", "summaries")
+
+
+def add(db: Connection, videos: Sequence[Metadata], origin: Origin) -> list[str]:
+    """Store the videos that are new, and return their ids."""
+    unique = {video.video_id: video for video in videos}
+    known = set(column(db, f"SELECT video_id FROM videos WHERE video_id IN {LISTED}", listed(unique)))
+    new = [video for video_id, video in unique.items() if video_id not in known]
+    if new:
+        db.execute(
+            f"INSERT INTO videos BY NAME SELECT unnest(from_json(?, '{_FROM_JSON}'), recursive := true), "
+            "? AS origin, ? AS added_at",
+            [json.dumps([_row(video) for video in new], default=str), origin, stored(now())],
+        )
+    return [video.video_id for video in new]
+
+
+def request(db: Connection, ids: Sequence[str], method: Method) -> None:
+    """Someone asked for these by name: no subscription rule applies, and a resumed run keeps their choice."""
+    db.execute(
+        f"UPDATE videos SET origin = 'request', method = ? WHERE video_id IN {LISTED} "
+        "AND (origin != 'request' OR method != ?)",
+        [method, listed(ids), method],
+    )
+
+
+def describe(db: Connection, video: Metadata) -> None:
+    """Store what is known now, and keep what is not."""
+    known = {name: cell for name, cell in _row(video).items() if cell is not None and name != "video_id"}
+    assignments = ", ".join(f"{name} = ?" for name in known)
+    db.execute(f"UPDATE videos SET {assignments} WHERE video_id = ?", [*known.values(), video.video_id])
+
+
+def _row(video: Metadata) -> dict[str, Any]:
+    chapters = json.dumps(video.chapters, ensure_ascii=False) if video.chapters else None
+    return vars(video) | {"published": stored(video.published), "chapters": chapters}
+
+
+def set_stage(db: Connection, video_id: str, stage: Stage) -> None:
+    if not value(db, "UPDATE videos SET stage = ? WHERE video_id = ?", stage.value, video_id):
+        raise NotFoundError(f"{video_id} was deleted while it was being fetched.")
+
+
+def mark_searchable(db: Connection, video_id: str) -> None:
+    """A new revision tells the search indexes to read the video again."""
+    db.execute(
+        "UPDATE videos SET revision = uuid()::VARCHAR, embedded_at = coalesce(embedded_at, ?) WHERE video_id = ?",
+        [stored(now()), video_id],
+    )
+
+
+def find(db: Connection, ids: Sequence[str]) -> dict[str, Video]:
+    return {video.video_id: video for video in where(db, f"video_id IN {LISTED}", listed(ids))}
+
+
+def get(db: Connection, video_id: str) -> Video:
+    if found := where(db, "video_id = ?", video_id):
+        return found[0]
+    raise NotFoundError(f"not found: {video_id}. Fetch it first, or see `yt-ai list`.")
+
+
+def id_of_file(db: Connection, file: Metadata, replacing: bool) -> str:
+    """The video with this content; else, when replacing, the one that was at this path; else a new id."""
+    found = value(
+        db,
+        "SELECT video_id FROM videos WHERE fingerprint = $1 OR ($2 AND url = $3) "
+        "ORDER BY fingerprint = $1 DESC, added_at DESC",
+        *(file.fingerprint, replacing, file.url),
+    )
+    return str(found or file.video_id)
+
+
+def newest(
+    db: Connection, status: str | None, since: date | None, channel: str | None, limit: int | None, offset: int
+) -> list[Video]:
+    return where(
+        db,
+        """($1 IS NULL OR status = $1) AND ($2 IS NULL OR published >= $2::DATE)
+        AND ($3 IS NULL OR channel_id = $3 OR lower(channel) = lower($3))""",
+        *(status, since, channel),
+        page=f"LIMIT {'ALL' if limit is None else int(limit)} OFFSET {int(offset)}",
+    )
+
+
+def where(db: Connection, condition: str, *parameters: object, page: str = "") -> list[Video]:
+    order = "ORDER BY published DESC NULLS LAST, added_at DESC, video_id"
+    rows = records(db, f"SELECT {_SHOWN} FROM {_WITH_STATUS} WHERE {condition} {order} {page}", *parameters)
+    return [_video(**row) for row in rows]
+
+
+def _video(
+    stage: str, chapters: str | None, failure_kind: str | None, failure_message: str, retry_at: Any, **plain: Any
+) -> Video:
+    return Video(
+        stage=Stage(stage),
+        chapters=[Chapter(*chapter) for chapter in json.loads(chapters or "[]")],
+        failure=Failure(FailureKind(failure_kind), failure_message, retry_at) if failure_kind else None,
+        **plain,
+    )
+
+
+def stages(db: Connection) -> dict[str, Stage]:
+    rows = db.execute("SELECT video_id, stage FROM videos ORDER BY added_at, rowid").fetchall()
+    return {video_id: Stage(stage) for video_id, stage in rows}
+
+
+def count_by_status(db: Connection) -> dict[str, int]:
+    counts = dict(db.execute(f"SELECT status, count(*) FROM {_WITH_STATUS} GROUP BY status").fetchall())
+    return {status: counts[status] for status in STATUSES if status in counts}
+
+
+def rate(db: Connection, video_id: str, rating: int) -> None:
+    db.execute("UPDATE videos SET rating = ? WHERE video_id = ?", [rating, video_id])
+
+
+def delete(db: Connection, video_id: str) -> None:
+    for table in _OWNED_TABLES:
+        db.execute(f"DELETE FROM {table} WHERE video_id = ?", [video_id])

@@ -1,0 +1,1 @@
+"""The per-user model cache, and the conversions that fill it."""

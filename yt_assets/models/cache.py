@@ -1,0 +1,63 @@
+"""Downloads a model once, converts it once, and publishes the result atomically."""
+
+import hashlib
+import json
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+from yt_assets.errors import YtError
+from yt_assets.files import locked
+from yt_assets.settings import Settings
+
+_SIZES = "sizes.json"
+
+
+def prepared(settings: Settings, name: str, recipe: str, build: Callable[[Path], None]) -> Path:
+    """The folder of `name` as converted by `recipe`. `build` fills it when it is missing or damaged."""
+    readable = re.sub(r"[^\w.-]+", "-", name)[-60:].strip("-.")
+    identity = hashlib.sha256(f"{name} {recipe}".encode()).hexdigest()[:10]
+    folder = settings.in_home(settings.model_cache) / f"{readable}-{identity}"
+    if _is_whole(folder):
+        return folder
+    with locked(folder.with_name(f"{folder.name}.lock")):
+        if not _is_whole(folder):
+            draft = folder.with_name(f"{folder.name}.draft")
+            for leftover in (draft, folder):
+                shutil.rmtree(leftover, ignore_errors=True)
+            draft.mkdir()
+            build(draft)
+            sizes = {file.relative_to(draft).as_posix(): file.stat().st_size for file in draft.rglob("*.*")}
+            (draft / _SIZES).write_text(json.dumps(sizes), "utf-8")
+            draft.rename(folder)
+    return folder
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        sizes = json.loads((folder / _SIZES).read_bytes())
+        return all((folder / name).stat().st_size == size for name, size in sizes.items())
+    except (OSError, ValueError):
+        return False
+
+
+def download(settings: Settings, name: str, patterns: list[str]) -> Path:
+    """The folder that holds the matching files of a Hugging Face repository. A local folder is itself."""
+    if (local := Path(name).expanduser()).is_absolute() and local.is_dir():
+        return local
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(name, allow_patterns=patterns, token=hub_token(settings)))
+    except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
+        raise unavailable(name, error) from error
+
+
+def hub_token(settings: Settings) -> str | None:
+    return settings.hf_token.get_secret_value() if settings.hf_token else None
+
+
+def unavailable(name: str, error: Exception) -> YtError:
+    cause = str(error).strip().partition("\n")[0]
+    return YtError(f"The model {name} could not be loaded ({cause}). Check its name or full path, and the network.")

@@ -1,0 +1,93 @@
+"""Finds, converts and loads Whisper checkpoints for faster-whisper."""
+
+import ctypes
+import os
+import shutil
+import sys
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import ctranslate2
+import psutil
+from faster_whisper import WhisperModel
+
+from yt_assets.errors import YtError
+from yt_assets.models import cache
+from yt_assets.settings import Settings
+
+_ALIASES = {"large": "large-v3", "large-v1": "large", "turbo": "large-v3-turbo"}
+_BESIDE_WEIGHTS = ["*.json", "*.txt"]
+
+
+def load_whisper(settings: Settings) -> WhisperModel:
+    device = settings.whisper_device
+    if device != "cpu":
+        usable = _gpu_is_usable()
+        if device == "cuda" and not usable:
+            raise YtError("No GPU with CUDA 12's libraries was found. Install the `cuda` extra, or use the CPU.")
+        device = "cuda" if usable else "cpu"
+    if settings.whisper_compute_type not in {"auto", *ctranslate2.get_supported_compute_types(device)}:
+        raise YtError(f"This {device} cannot run {settings.whisper_compute_type}. Unset YT_WHISPER_COMPUTE_TYPE.")
+    return _loaded(_converted(settings), device, settings.whisper_compute_type)
+
+
+@lru_cache(maxsize=1)
+def _loaded(folder: Path, device: str, compute_type: str) -> WhisperModel:
+    # Workers with a core each beat one worker on all cores by half. They share the weights.
+    cores = min(psutil.cpu_count(logical=False) or 1, os.cpu_count() or 1)
+    workers = min(cores, 4) if device == "cpu" else 1
+    return WhisperModel(
+        str(folder), device, compute_type=compute_type, num_workers=workers, cpu_threads=cores // workers
+    )
+
+
+def _converted(settings: Settings) -> Path:
+    name = settings.whisper_model
+    if (folder := Path(name).expanduser()).is_absolute():
+        if (folder / "model.bin").is_file():
+            return folder
+    elif "/" not in name:
+        name = f"openai/whisper-{_ALIASES.get(name, name)}"
+    precision = "int8" if settings.whisper_compute_type.startswith("int8") else "float16"
+    return cache.prepared(
+        settings, name, f"ctranslate2-{precision}", lambda to: _convert(settings, name, precision, to)
+    )
+
+
+def _convert(settings: Settings, name: str, precision: str, target: Path) -> None:
+    source = cache.download(settings, name, [*_BESIDE_WEIGHTS, "model.bin", "model.safetensors", "model-*.safetensors"])
+    if (source / "model.bin").is_file():  # its publisher converted it
+        shutil.copytree(source, target, dirs_exist_ok=True)
+        return
+    if not any(source.glob("*.safetensors")):
+        source = cache.download(settings, name, [*_BESIDE_WEIGHTS, "pytorch_model*.bin"])
+    try:
+        from ctranslate2.converters import TransformersConverter
+        from transformers import AutoTokenizer
+
+        converter = TransformersConverter(str(source), copy_files=["preprocessor_config.json"])
+        converter.convert(str(target), quantization=precision, force=True)
+        # Many fine-tunes ship no tokenizer.json, and faster-whisper would then fetch the wrong one.
+        AutoTokenizer.from_pretrained(source).backend_tokenizer.save(str(target / "tokenizer.json"))
+    except (ImportError, OSError, ValueError) as error:
+        raise cache.unavailable(name, error) from error
+
+
+def _gpu_is_usable() -> bool:
+    if not ctranslate2.get_cuda_device_count():
+        return False
+    inside, names = (
+        ("bin", ["cublasLt64_12.dll", "cublas64_12.dll"])
+        if sys.platform == "win32"
+        else ("lib", ["libcublasLt.so.12", "libcublas.so.12"])
+    )
+    spec = find_spec("nvidia")
+    roots = (spec and spec.submodule_search_locations) or []
+    try:
+        for name in names:
+            from_extra = (path for root in roots if (path := Path(root, "cublas", inside, name)).is_file())
+            ctypes.CDLL(str(next(from_extra, name)), ctypes.RTLD_GLOBAL)
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,96 @@
+"""Sensors and schedules. A tick only reads the library; everything slow happens in the run that it asks for."""
+
+import time
+from datetime import UTC, datetime
+
+import dagster as dg
+
+from yt_assets import settings
+from yt_assets.library import queue
+from yt_assets.library.database import open_library
+from yt_assets.pipeline import history, intake, jobs, partitions
+from yt_assets.pipeline.library_assets import digest_days
+from yt_assets.search import hnsw
+from yt_assets.search.manifest import manifest_file, read_manifest
+from yt_assets.sources.pacing import Pacer
+
+_RUNNING = dg.DefaultSensorStatus.RUNNING
+_BACKGROUND = {"config": {"background": True}}
+_SPARE_RUNS = 20  # pruning is itself a run, so it waits until there is something to gain
+_REST_AFTER_FAILURE_S = 600
+_digest_time = settings.load().digest_time
+
+
+@dg.sensor(job=jobs.poll, minimum_interval_seconds=5, default_status=_RUNNING)
+def subscription_sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+    """Polls each subscription every YT_DISCOVER_INTERVAL_S."""
+    current = settings.load()
+    if reason := _reason_to_wait(context, current, jobs.poll.name) or _resting(context, jobs.poll.name):
+        return reason
+    with open_library(current.home) as db:
+        due = any(intake.is_due(each, current) for each in intake.followed(db, current))
+    if not due:
+        return dg.SkipReason("No subscription is due.")
+    return dg.RunRequest(run_config={"ops": {"subscriptions": _BACKGROUND}})
+
+
+@dg.sensor(job=jobs.ingest, minimum_interval_seconds=5, default_status=_RUNNING)
+def waiting_sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+    """Ingests waiting videos, one batch at a time, so that the most urgent always come next."""
+    current = settings.load()
+    history.end_dead_runs(context.instance, current)
+    if reason := _reason_to_wait(context, current, jobs.ingest.name):
+        return reason
+    with open_library(current.home) as db:
+        ids = queue.waiting(db, due_only=True, limit=partitions.BATCH_SIZE)
+    if not ids:
+        return dg.SkipReason("No video is waiting.")
+    partitions.register(context.instance, current.home, ids)
+    stretch = next(partitions.stretches(context.instance, ids))
+    return dg.RunRequest(tags=partitions.tags_for(stretch), run_config={"ops": {"ingest_videos": _BACKGROUND}})
+
+
+@dg.sensor(jobs=[jobs.index, jobs.check, jobs.prune], minimum_interval_seconds=30, default_status=_RUNNING)
+def upkeep_sensor(context: dg.SensorEvaluationContext) -> list[dg.RunRequest]:
+    """Extends the HNSW index when it is behind, runs the checks after a change, and prunes old runs."""
+    current, due = settings.load(), []
+    if manifest := read_manifest(current.home):
+        changed = str(manifest_file(current.home).stat().st_mtime_ns)
+        if hnsw.is_behind(manifest) or manifest.is_wasteful:
+            due.append(jobs.index.name)
+        elif changed != context.cursor and not history.is_running(context.instance, jobs.ingest.name):
+            due.append(jobs.check.name)
+            context.update_cursor(changed)
+    if context.instance.get_runs_count() > current.history_runs + _SPARE_RUNS:
+        due.append(jobs.prune.name)
+    idle = (name for name in due if not history.is_running(context.instance, name) and not _resting(context, name))
+    return [dg.RunRequest(job_name=name) for name in idle]
+
+
+@dg.schedule(
+    job=jobs.digest,
+    cron_schedule=f"{_digest_time.minute} {_digest_time.hour} * * *",
+    execution_timezone=digest_days.timezone,
+    default_status=dg.DefaultScheduleStatus.RUNNING,
+)
+def digest_schedule() -> dg.RunRequest:
+    """Writes today's digest at YT_DIGEST_TIME. After days of sleep there is one, which holds everything since."""
+    return dg.RunRequest(partition_key=datetime.now(UTC).astimezone(settings.load().zone).date().isoformat())
+
+
+def _reason_to_wait(context: dg.SensorEvaluationContext, current: settings.Settings, job: str) -> dg.SkipReason | None:
+    if pause := Pacer(current).pause():
+        return dg.SkipReason(f"Paused until {pause.until:%H:%M} UTC. {pause.cause}")
+    return dg.SkipReason("A run is under way.") if history.is_running(context.instance, job) else None
+
+
+def _resting(context: dg.SensorEvaluationContext, job: str) -> dg.SkipReason | None:
+    """A job that fails outright, as on a full disk, would otherwise be started again on every tick."""
+    last = context.instance.get_run_records(dg.RunsFilter(job_name=job), limit=2)
+    failed_twice = sum(record.dagster_run.is_failure for record in last) == 2
+    if failed_twice and time.time() - last[0].update_timestamp.timestamp() < _REST_AFTER_FAILURE_S:
+        return dg.SkipReason("The last two runs failed. The next comes ten minutes after them.")
+    return None
+
+
+SENSORS = [subscription_sensor, waiting_sensor, upkeep_sensor]

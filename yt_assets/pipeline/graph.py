@@ -1,0 +1,19 @@
+"""Everything that Dagster loads."""
+
+import dagster as dg
+
+from yt_assets.pipeline import automation, checks, jobs
+from yt_assets.pipeline.library_assets import daily_digest, requests, search_index, subscriptions
+from yt_assets.pipeline.resources import workbench
+from yt_assets.pipeline.video_assets import ingest_videos
+
+defs = dg.Definitions(
+    assets=[requests, subscriptions, ingest_videos, search_index, daily_digest],
+    asset_checks=checks.ALL,
+    jobs=jobs.ALL,
+    sensors=automation.SENSORS,
+    schedules=[automation.digest_schedule],
+    resources={"bench": workbench, "io_manager": dg.mem_io_manager},
+    # A process for each step would cost more than the work in it.
+    executor=dg.in_process_executor,
+)

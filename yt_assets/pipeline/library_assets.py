@@ -1,0 +1,80 @@
+"""The assets that concern the whole library: where videos come from, the vector index, and the digest."""
+
+from datetime import date
+
+import dagster as dg
+
+from yt_assets import settings
+from yt_assets.pipeline import intake, partitions
+from yt_assets.pipeline.events import log_event
+from yt_assets.pipeline.resources import Workbench
+from yt_assets.records import FIRST_DIGEST_DAY, Stage
+from yt_assets.search import hnsw, indexing
+
+Result = dg.MaterializeResult[None]
+# Tomorrow is included, since it is today somewhere.
+digest_days = dg.DailyPartitionsDefinition(str(FIRST_DIGEST_DAY), timezone=settings.load().zone.key, end_offset=2)
+
+
+class RequestsConfig(dg.Config):
+    sources: list[str] = []  # noqa: RUF012 - pydantic copies defaults
+    limit: int | None = None
+
+
+class PollConfig(dg.Config):
+    background: bool = False
+    deep: bool = False
+
+
+@dg.asset(group_name="sources", kinds={"youtube"})
+def requests(context: dg.AssetExecutionContext, config: RequestsConfig, bench: dg.ResourceParam[Workbench]) -> Result:
+    """Adds a partition for each video that `sources` names: links, ids, playlists, channels or files."""
+    ids, unreadable = intake.take_requests(bench.settings, config.sources, config.limit, "auto", force=False)
+    partitions.register(context.instance, bench.settings.home, ids)
+    if unreadable:
+        raise dg.Failure("\n".join(f"{each.video_id}: {each.message}" for each in unreadable))
+    context.log.info("Partitions: %s", " ".join(ids))
+    return dg.MaterializeResult(metadata={"partitions": " ".join(ids)})
+
+
+@dg.asset(group_name="sources", kinds={"youtube"})
+def subscriptions(context: dg.AssetExecutionContext, config: PollConfig, bench: dg.ResourceParam[Workbench]) -> Result:
+    """Polls the subscriptions, and adds a partition for each new upload that their rules admit."""
+    found = bench.result = intake.poll_subscriptions(
+        bench.settings, bench.watcher.overall, background=config.background, deep=config.deep
+    )
+    partitions.register(context.instance, bench.settings.home, found.new_ids)
+    for problem in found.problems:
+        context.log.warning("%s: %s", problem.title or problem.video_id, problem.message)
+    return dg.MaterializeResult(
+        metadata={"polled": found.polled, "new videos": len(found.new_ids), "failed": len(found.problems)}
+    )
+
+
+@dg.asset(group_name="search", kinds={"duckdb"}, deps=[Stage.EMBEDDED.value])
+def search_index(bench: dg.ResourceParam[Workbench]) -> Result:
+    """The VSS (HNSW) index over all chunks. Those newer than it are scanned exactly, so none waits for it."""
+    home, progress = bench.settings.home, bench.watcher.overall
+    manifest = indexing.update(home, progress)
+    if manifest.is_wasteful:
+        manifest = indexing.update(home, progress, rebuild=True)
+    added = hnsw.unindexed_rows(manifest)
+    hnsw.extend(manifest, progress)
+    facts = {"videos": len(manifest.videos), "chunks": manifest.live_rows, "added": added}
+    return dg.MaterializeResult(metadata={**facts, "model": manifest.model or "none"})
+
+
+@dg.asset(group_name="documents", kinds={"markdown"}, deps=["search_index"], partitions_def=digest_days)
+def daily_digest(context: dg.AssetExecutionContext, bench: dg.ResourceParam[Workbench]) -> Result:
+    """The subscription videos that no earlier digest holds, by theme, with their key moments."""
+    from yt_assets.documents.digest import write_digest
+
+    written = bench.result = write_digest(bench.settings, date.fromisoformat(context.partition_key))
+    log_event(bench.settings, "digest.written", str(written.markdown_path), videos=len(written.video_ids))
+    return dg.MaterializeResult(
+        metadata={
+            "digest": dg.MetadataValue.md(written.markdown_path.read_text("utf-8")),
+            "videos": len(written.video_ids),
+            "page": dg.MetadataValue.path(written.html_path),
+        }
+    )

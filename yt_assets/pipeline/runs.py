@@ -1,0 +1,71 @@
+"""Starts runs in this process, with no daemon. They show in the UI like any other."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+import dagster as dg
+
+from yt_assets.errors import YtError
+from yt_assets.pipeline import jobs, partitions
+from yt_assets.pipeline.graph import defs
+from yt_assets.pipeline.instance import open_instance
+from yt_assets.pipeline.intake import Discovery
+from yt_assets.pipeline.resources import Workbench, process_tag
+from yt_assets.records import Outcome, Watcher
+from yt_assets.settings import Settings
+
+if TYPE_CHECKING:
+    from yt_assets.documents.digest import Written
+
+
+def ingest(settings: Settings, watcher: Watcher, ids: Sequence[str], force: bool = False) -> list[Outcome]:
+    instance = open_instance(settings.home)
+    partitions.register(instance, settings.home, ids)
+    outcomes = {}
+    for stretch in partitions.stretches(instance, ids):
+        config = {"ingest_videos": {"config": {"force": force}}}
+        outcomes |= {
+            o.video_id: o for o in _run(settings, watcher, jobs.ingest.name, config, partitions.tags_for(stretch))
+        }
+    return [outcomes[video_id] for video_id in ids if video_id in outcomes]
+
+
+def poll(settings: Settings, watcher: Watcher, deep: bool) -> Discovery:
+    found: Discovery = _run(settings, watcher, jobs.poll.name, {"subscriptions": {"config": {"deep": deep}}})
+    return found
+
+
+def index(settings: Settings, watcher: Watcher) -> None:
+    _run(settings, watcher, jobs.index.name)
+
+
+def digest(settings: Settings, day: date) -> "Written":
+    written: Written = _run(settings, Watcher(), jobs.digest.name, tags={"dagster/partition": day.isoformat()})
+    return written
+
+
+def _run(
+    settings: Settings,
+    watcher: Watcher,
+    job: str,
+    ops: dict[str, Any] | None = None,
+    tags: dict[str, str] | None = None,
+) -> Any:
+    bench = Workbench(settings, watcher)
+    run = defs.resolve_job_def(job).execute_in_process(
+        run_config={"ops": ops or {}, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+        instance=open_instance(settings.home),
+        tags=process_tag() | (tags or {}),
+        resources={"bench": bench},
+        raise_on_error=False,
+    )
+    for event in run.get_step_failure_events():
+        failure = event.step_failure_data
+        if failure.user_failure_data or not failure.error:
+            continue  # an asset's own Failure: its result says which videos
+        cause = failure.error.cause or failure.error
+        if cause.cls_name in (dg.DagsterExecutionInterruptedError.__name__, "KeyboardInterrupt"):
+            raise KeyboardInterrupt
+        raise YtError(settings.redact(f"The {job} run failed: {cause.message.strip()}"))
+    return bench.result

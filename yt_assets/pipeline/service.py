@@ -1,0 +1,75 @@
+"""Runs Dagster's daemon and UI for a home. `dagster dev` would too, but its UI checks neither Host nor Origin."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import psutil
+import uvicorn
+from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._core.workspace.load_target import ModuleTarget
+from dagster_webserver.app import create_app_from_workspace_process_context
+
+from yt_assets.errors import YtError
+from yt_assets.pipeline import history, loopback
+from yt_assets.pipeline.instance import dagster_home, open_instance
+from yt_assets.settings import Settings
+
+_MODULE = "yt_assets.definitions"
+_GRACE_S = 8
+
+
+def serve(settings: Settings, port: int, on_ready: Callable[[str], None]) -> None:
+    folder = dagster_home(settings.home)
+    os.environ.update(YT_HOME=str(settings.home), DAGSTER_HOME=str(folder))
+    os.chdir(folder)  # Dagster reads ./.env and imports from the working folder, which may be a stranger's
+    logging.getLogger("dagster").setLevel(logging.ERROR)
+    instance = open_instance(settings.home)
+    history.end_dead_runs(instance, settings)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    target = ModuleTarget(module_name=_MODULE, attribute=None, working_directory=str(folder), location_name=None)
+    with (
+        suppress(KeyboardInterrupt),
+        loopback.listen(port) as listener,
+        _daemon(settings) as daemon,
+        WorkspaceProcessContext(instance, target, code_server_log_level="ERROR") as workspace,
+    ):
+        app = loopback.local_only(create_app_from_workspace_process_context(workspace), port)
+        server = uvicorn.Server(uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1))
+
+        def stop_with_daemon() -> None:
+            daemon.wait()
+            server.should_exit = True
+
+        threading.Thread(target=stop_with_daemon, daemon=True).start()
+        on_ready(f"http://127.0.0.1:{port}")
+        server.run([listener])
+        raise YtError(f"Dagster's daemon stopped. See {settings.home / 'logs' / 'daemon.log'}.")
+    history.end_dead_runs(instance, settings)
+
+
+@contextmanager
+def _daemon(settings: Settings) -> Iterator[subprocess.Popen[bytes]]:
+    log = settings.home / "logs" / "daemon.log"
+    log.parent.mkdir(exist_ok=True)
+    command = [sys.executable, "-m", "yt_assets.pipeline.daemon", "run", "-m", _MODULE, "--log-level", "error"]
+    with log.open("wb") as output:
+        daemon = subprocess.Popen(
+            [*command, "--code-server-log-level", "error"], stdin=subprocess.PIPE, stdout=output, stderr=output
+        )
+    try:
+        yield daemon
+    finally:
+        # Runs are stopped too. Each stage commits whole, so they go on from there next time.
+        family = psutil.Process().children(recursive=True)
+        for process in family:
+            with suppress(psutil.Error):
+                process.terminate()
+        for process in psutil.wait_procs(family, _GRACE_S)[1]:
+            with suppress(psutil.Error):
+                process.kill()

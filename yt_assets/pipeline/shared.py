@@ -1,0 +1,53 @@
+"""What the videos of one batch share: the connection to YouTube, and turns at Whisper."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+from yt_assets.errors import FailureKind, SourceError
+from yt_assets.records import Progress, TranscriptSource
+from yt_assets.settings import Settings
+from yt_assets.sources.connection import Connection
+from yt_assets.sources.pacing import Pacer
+
+# One blocked video may be alone in that. This many in a row mean the address is, and more requests prolong it.
+_BLOCKS_BEFORE_GIVING_UP = 5
+
+
+class PostponedError(Exception):
+    """The video was not tried, and goes on waiting."""
+
+
+class Shared:
+    def __init__(self, settings: Settings, background: bool) -> None:
+        self.settings, self._background = settings, background
+        self._connection: Connection | None = None
+        self._network, self._whisper = threading.Lock(), threading.Lock()
+        self._blocks_in_a_row = 0
+
+    @contextmanager
+    def youtube(self, progress: Progress) -> Iterator[Connection]:
+        pacer = Pacer(self.settings, self._background, progress)
+        with self._network:
+            if self._background and pacer.pause():
+                raise PostponedError("background work is paused, since YouTube blocked a request")
+            if self._blocks_in_a_row >= _BLOCKS_BEFORE_GIVING_UP:
+                problem = "Not tried, since YouTube is blocking this address. Run `yt-ai fetch-pending` in an hour."
+                raise SourceError(FailureKind.BLOCKED, problem)
+            self._connection = self._connection or Connection(self.settings, pacer)
+            self._connection.pacer = pacer
+            try:
+                yield self._connection
+            except SourceError as error:
+                self._blocks_in_a_row = self._blocks_in_a_row + 1 if error.kind is FailureKind.BLOCKED else 0
+                raise
+            self._blocks_in_a_row = 0
+            pacer.note_success()
+
+    def turn_for(self, source: TranscriptSource) -> AbstractContextManager[object]:
+        """Whisper fills every core, so two at once would only finish both later."""
+        return self._whisper if source == "whisper" else nullcontext()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()

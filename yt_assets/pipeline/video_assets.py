@@ -1,0 +1,83 @@
+"""The five partitioned assets. They are one step, so that a batch pays for one process."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+import dagster as dg
+import psutil
+
+from yt_assets.pipeline import partitions
+from yt_assets.pipeline.batch import Batch, Reached
+from yt_assets.pipeline.resources import Workbench
+from yt_assets.pipeline.stages import Facts
+from yt_assets.records import STAGES, Outcome, Stage
+
+_DESCRIPTIONS = {
+    Stage.DISCOVERED: "A video that the library knows of, from a request, a subscription or a watch history.",
+    Stage.DOWNLOADED: "Its metadata, and the captions in the spoken language or else its audio.",
+    Stage.TRANSCRIBED: "Its cues and word times, from the captions or from Whisper.",
+    Stage.CHUNKED: "Its sentences, grouped along pauses and chapters.",
+    Stage.EMBEDDED: "A vector for each chunk. From here on the video is searchable.",
+}
+_UPSTREAM = [["requests", "subscriptions"], *([stage.value] for stage in STAGES)]
+
+
+class IngestConfig(dg.Config):
+    force: bool = False
+    background: bool = False
+
+
+@dg.multi_asset(
+    specs=[
+        dg.AssetSpec(stage.value, deps=upstream, description=_DESCRIPTIONS[stage], skippable=True, kinds={"duckdb"})
+        for stage, upstream in zip(STAGES, _UPSTREAM, strict=False)
+    ],
+    group_name="videos",
+    partitions_def=partitions.video_partitions,
+    backfill_policy=dg.BackfillPolicy.multi_run(partitions.BATCH_SIZE),
+    can_subset=True,
+)
+def ingest_videos(
+    context: dg.AssetExecutionContext, config: IngestConfig, bench: dg.ResourceParam[Workbench]
+) -> Iterator[Any]:
+    # An Output would turn the whole range green. A key is red when its run fails without an event for it.
+    until = max((Stage(key.path[-1]) for key in context.selected_asset_keys), key=STAGES.index)
+    if config.background:
+        _yield_the_processor()
+    batch = Batch(bench.settings, bench.watcher, force=config.force, background=config.background, until=until)
+    outcomes: list[Outcome] = []
+    bench.result = outcomes
+    with closing(batch.run(context.partition_keys)) as events:
+        for event in events:
+            if isinstance(event, Reached):
+                yield dg.AssetMaterialization(
+                    event.stage.value, partition=event.video_id, metadata=_metadata(event.facts)
+                )
+                continue
+            outcomes.append(outcome := event.outcome)
+            if outcome.failure:
+                context.log.error("%s: %s\n%s", outcome.video_id, outcome.message, event.traceback or "")
+                yield _observation(outcome)
+    partitions.unregister(context.instance, (each.video_id for each in outcomes if each.status == "skipped"))
+    if failed := [each for each in outcomes if each.failure]:
+        raise dg.Failure("\n".join(f"{each.video_id}: {each.message}" for each in failed), allow_retries=False)
+
+
+def _metadata(facts: Facts) -> dict[str, Any]:
+    known = {
+        "transcript source" if name == "source" else name: fact for name, fact in facts.items() if fact is not None
+    }
+    return known | {"link": dg.MetadataValue.url(str(facts["link"]))}
+
+
+def _observation(outcome: Outcome) -> dg.AssetObservation:
+    """Dagster keeps no event for a failed partition, so the cause is attached to the last stage this way."""
+    assert outcome.failure
+    facts = {"failure": outcome.failure.kind.value, "cause": outcome.message, "retry at": str(outcome.failure.retry_at)}
+    return dg.AssetObservation(Stage.EMBEDDED.value, partition=outcome.video_id, metadata=facts)
+
+
+def _yield_the_processor() -> None:
+    process = psutil.Process()
+    process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or max(process.nice(), 10))

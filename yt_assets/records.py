@@ -1,0 +1,176 @@
+"""The values that pass between stages. Times are seconds from the start of the video; dates are UTC."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from yt_assets.errors import FailureKind, SourceError
+
+MAX_DURATION_S = 24 * 3600
+FIRST_DIGEST_DAY = date(2026, 1, 1)
+
+Method = Literal["auto", "captions", "whisper"]
+TranscriptSource = Literal["human captions", "automatic captions", "subtitle file", "whisper"]
+# What is being worked on, how much of it is done, and how much there is.
+Progress = Callable[[str, float, float], None]
+
+
+def no_progress(task: str, done: float, total: float) -> None:
+    """For callers that show none."""
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def check_duration(seconds: float | None) -> None:
+    if seconds and seconds > MAX_DURATION_S:
+        raise SourceError(
+            FailureKind.PERMANENT, f"It lasts {seconds / 3600:.1f} hours, over the limit of 24. Fetch it in parts."
+        )
+
+
+def link_to(url: str, seconds: float) -> str:
+    """The address of a moment, on YouTube or in a local file."""
+    return f"{url}#t={int(seconds)}" if url.startswith("file:") else f"{url}&t={int(seconds)}s"
+
+
+class Stage(StrEnum):
+    DISCOVERED = "discovered"
+    DOWNLOADED = "downloaded"
+    TRANSCRIBED = "transcribed"
+    CHUNKED = "chunked"
+    EMBEDDED = "embedded"
+
+    def reached(self, other: "Stage") -> bool:
+        return STAGES.index(self) >= STAGES.index(other)
+
+
+STAGES = list(Stage)
+
+
+class Span(NamedTuple):
+    """A word or a sentence."""
+
+    start_s: float
+    end_s: float
+    text: str
+
+
+class Cue(NamedTuple):
+    """One caption, with its words where the source timed them."""
+
+    start_s: float
+    end_s: float
+    text: str
+    words: tuple[Span, ...] = ()
+
+
+class Chapter(NamedTuple):
+    start_s: float
+    title: str
+
+
+@dataclass(frozen=True)
+class Transcript:
+    cues: list[Cue]
+    lang: str | None
+    source: TranscriptSource
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """The unit of search: consecutive sentences of the speech, or a passage of a saved summary."""
+
+    sentences: list[Span]
+    chapter: str | None = None
+    kind: Literal["speech", "summary"] = "speech"
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What a source says about a video. A listing knows only part of it."""
+
+    video_id: str
+    url: str
+    title: str | None = None
+    channel_id: str | None = None
+    channel: str | None = None
+    published: datetime | None = None
+    duration_s: int | None = None
+    live_status: str | None = None
+    is_short: bool | None = None
+    description: str | None = None
+    tags: str | None = None
+    chapters: list[Chapter] | None = None
+    fingerprint: str | None = None  # of a local file's content
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: FailureKind
+    message: str
+    retry_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Video:
+    video_id: str
+    title: str | None
+    url: str
+    status: str
+    live_status: str | None
+    channel_id: str | None
+    channel: str | None
+    published_at: str | None
+    duration_s: int | None
+    tags: str | None
+    description: str | None
+    stage: Stage
+    failure: Failure | None
+    chapters: list[Chapter] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.title or self.video_id
+
+
+OutcomeStatus = Literal["ok", "already_stored", "skipped", "postponed", "no_captions", "failed"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How fetching one video ended. `video_id` is the source as given when it never got as far as an id."""
+
+    video_id: str
+    title: str | None
+    status: OutcomeStatus
+    message: str | None = None
+    failure: Failure | None = None
+
+
+def exit_code_of(failed: list[Outcome], tried: int) -> int:
+    """3 or 4 when that is true of everything tried, else 1 for any failure."""
+    codes = {each.failure.kind.exit_code for each in failed if each.failure}
+    return codes.pop() if len(codes) == 1 and len(failed) == tried else int(bool(failed))
+
+
+class Watcher:
+    """Hears how long work is going, from any thread. Override what you need."""
+
+    def planned(self, video_ids: list[str]) -> None:
+        """These videos are about to be fetched."""
+
+    def progress(self, subject: str, task: str, done: float, total: float) -> None:
+        """`subject` is a video's id, or empty for work on the whole library."""
+
+    def reached(self, video_id: str, stage: Stage) -> None:
+        """The library now holds this stage of the video."""
+
+    def finished(self, outcome: Outcome) -> None:
+        """Nothing more will happen to this video."""
+
+    def overall(self, task: str, done: float, total: float) -> None:
+        self.progress("", task, done, total)

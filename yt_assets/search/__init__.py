@@ -1,0 +1,1 @@
+"""Embedding, the derived indexes, ranking and recommendations."""

@@ -1,0 +1,75 @@
+"""Keeps the library's chunks supplied with vectors, and moves it from one model to another."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from yt_assets.library import chunks, videos
+from yt_assets.library.database import Connection, open_library
+from yt_assets.records import Progress, no_progress
+from yt_assets.search import indexing
+from yt_assets.search.embedder import chosen_model, load_embedder
+from yt_assets.settings import Settings
+
+_BATCH = 64
+Change = Callable[[Connection], object]
+
+
+def model_in_use(db: Connection, settings: Settings) -> str:
+    return chunks.active_model(db) or chosen_model(settings)
+
+
+def make_searchable(
+    settings: Settings, video_id: str, progress: Progress = no_progress, also: Change = lambda db: None
+) -> str:
+    """Embed the video's new chunks, commit them together with `also`, and index them. Returns the model."""
+    while True:
+        with open_library(settings.home) as db:
+            model = model_in_use(db, settings)
+            missing = chunks.lacking_vectors(db, video_id, model)
+        store = _embed(settings, video_id, model, missing, progress)
+        with open_library(settings.home) as db:
+            if model_in_use(db, settings) == model:  # else a `reembed` has just finished
+                store(db)
+                chunks.activate_model(db, model)
+                videos.mark_searchable(db, video_id)
+                also(db)
+                break
+    indexing.update(settings.home)
+    return model
+
+
+def reembed(settings: Settings, progress: Progress = no_progress) -> int:
+    """Each video is committed beside its old vectors, so this resumes, and search goes on until the switch."""
+    model, done = chosen_model(settings), 0
+    load_embedder(settings, model)
+    while True:
+        with open_library(settings.home) as db:
+            remaining = chunks.videos_lacking_vectors(db, model)
+            if not remaining:
+                chunks.activate_model(db, model)
+                break
+        total = done + sum(remaining.values())
+        for video_id in remaining:
+            progress("embedding", done, total)
+            with open_library(settings.home) as db:
+                missing = chunks.lacking_vectors(db, video_id, model)
+            store = _embed(settings, video_id, model, missing, no_progress)
+            with open_library(settings.home) as db:
+                store(db)
+            done += len(missing)
+    indexing.update(settings.home, progress)
+    return done
+
+
+def _embed(
+    settings: Settings, video_id: str, model: str, missing: list[chunks.StoredChunk], progress: Progress
+) -> Change:
+    """Do the slow part now, and return the quick part for a transaction."""
+    if not missing:
+        return lambda db: None
+    batches = []
+    for start in range(0, len(missing), _BATCH):
+        progress("embedding", start, len(missing))
+        batches.append(load_embedder(settings, model).documents([c.text for c in missing[start : start + _BATCH]]))
+    return lambda db: chunks.add_vectors(db, video_id, model, [c.chunk_id for c in missing], np.concatenate(batches))

@@ -1,0 +1,155 @@
+"""Searches, and turns the best chunks into moments: distinct passages that start on the sentence that answers."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from typing import Literal
+
+from yt_assets import text
+from yt_assets.library.chunks import StoredChunk
+from yt_assets.records import Span, link_to
+from yt_assets.search.embedder import load_embedder
+from yt_assets.search.manifest import Placed
+from yt_assets.search.query import Filters, Query
+from yt_assets.search.ranking import Ranking, rank
+from yt_assets.search.snapshot import Snapshot
+from yt_assets.search.terms import terms_of, words_in
+from yt_assets.settings import Settings
+
+Mode = Literal["hybrid", "vector", "fts"]
+PASSAGE_S = 45
+_MAX_PASSAGE_SIZE = 1500
+_NEIGHBOUR_S = 15  # a weaker hit this close to a passage is the same moment
+_FIRST_DEPTH, _MAX_DEPTH = 60, 20_000
+_GOOD_ENOUGH = 0.8  # of the best sentence's keywords, for an earlier one to be preferred
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    video_id: str
+    title: str | None
+    channel: str | None
+    published_at: str | None
+    chapter: str | None
+    source: Literal["speech", "summary"]
+    start_s: float
+    end_s: float
+    ts: str
+    text: str
+    link: str
+    score: float
+
+
+def find_moments(
+    settings: Settings, snapshot: Snapshot, query: Query, mode: Mode, k: int, filters: Filters
+) -> list[Hit]:
+    if not len(snapshot.live_rows):
+        return []
+    finder = _Finder(settings, snapshot, query, mode)
+    depth = max(_FIRST_DEPTH, 4 * k)
+    while True:
+        ranking = rank(snapshot, query, finder.vector, mode != "vector", filters, depth)
+        hits = finder.moments(ranking, k)
+        if len(hits) == k or ranking.exhausted or depth > _MAX_DEPTH:
+            return hits
+        depth *= 4
+
+
+class _Finder:
+    def __init__(self, settings: Settings, snapshot: Snapshot, query: Query, mode: Mode) -> None:
+        self._snapshot, self._query = snapshot, query
+        self._embedder = None if mode == "fts" else load_embedder(settings, snapshot.manifest.model or "")
+        self.vector = self._embedder.query(query.text) if self._embedder else None
+        self._rarity = snapshot.keywords.rarity(query.terms)
+        self._chunk = cache(snapshot.keywords.chunk)
+
+    def moments(self, ranking: Ranking, k: int) -> list[Hit]:
+        hits: list[Hit] = []
+        for row, score in zip(ranking.rows, ranking.scores, strict=True):
+            if (stored := self._chunk(row)) is None:
+                continue
+            placed = self._snapshot.manifest.videos[self._snapshot.owners[row]]
+            taken = [hit for hit in hits if (hit.video_id, hit.source) == (placed.video.video_id, stored.chunk.kind)]
+            if taken and stored.chunk.kind == "summary":
+                continue
+            first = self._phrase_start(placed, stored) if self._query.phrases else self._answer(stored, not hits)
+            if first is None:
+                continue
+            sentences = list(self._passage(placed, stored, first))
+            start_s = sentences[0].start_s
+            if any(hit.start_s - 2 * _NEIGHBOUR_S <= start_s < hit.end_s + _NEIGHBOUR_S for hit in taken):
+                continue
+            next_start_s = min((hit.start_s for hit in taken if hit.start_s > start_s), default=float("inf"))
+            hits.append(_hit(placed, stored, [s for s in sentences if s.start_s < next_start_s], score))
+            if len(hits) == k:
+                break
+        return hits
+
+    def _answer(self, stored: StoredChunk, is_first_place: bool) -> int:
+        """Which of the chunk's sentences to start on."""
+        sentences = stored.chunk.sentences
+        if len(sentences) == 1:
+            return 0
+        weights = [self._weight(sentence.text) for sentence in sentences]
+        by_heading = self._weight(stored.opens) if stored.opens else 0
+        if by_heading > max(weights):
+            return 0
+        if max(weights) > 0:
+            return next(index for index, weight in enumerate(weights) if weight >= _GOOD_ENOUGH * max(weights))
+        if is_first_place and self._embedder and self.vector is not None:  # as across languages; too slow for all
+            return int((self._embedder.documents([sentence.text for sentence in sentences]) @ self.vector).argmax())
+        return 0
+
+    def _weight(self, sentence: str) -> float:
+        return sum(self._rarity[term] for term in self._rarity.keys() & terms_of(sentence))
+
+    def _phrase_start(self, placed: Placed, stored: StoredChunk) -> int | None:
+        """The index matched stems. This checks the very words, which may run on into the next chunk."""
+        own = len(stored.chunk.sentences)
+        lines = [words_in(line) for line in (stored.opens, *(s.text for s in self._onward(placed, stored, 1)))]
+        ends = list(accumulate(len(line) + bool(line) for line in lines))
+        matches = [phrase.search(" ".join(filter(None, lines))) for phrase in self._query.phrases]
+        if not all(matches):
+            return None
+        first = max(bisect_right(ends, min(match.start() for match in matches if match)) - 1, 0)
+        return first if first < own else None
+
+    def _onward(self, placed: Placed, stored: StoredChunk, more: int) -> Iterator[Span]:
+        """The chunk's sentences, and those of up to `more` chunks after it."""
+        for row in range(stored.chunk_id, min(stored.chunk_id + more + 1, placed.first_row + placed.row_count)):
+            following = self._chunk(row)
+            if following is None or following.chunk.kind != stored.chunk.kind:
+                return
+            yield from following.chunk.sentences
+
+    def _passage(self, placed: Placed, stored: StoredChunk, first: int) -> Iterator[Span]:
+        start_s, size = stored.chunk.sentences[first].start_s, 0
+        for index, sentence in enumerate(self._onward(placed, stored, 0 if stored.chunk.kind == "summary" else 8)):
+            if index < first:
+                continue
+            if size and (sentence.start_s - start_s >= PASSAGE_S or size > _MAX_PASSAGE_SIZE):
+                return
+            size += text.size(sentence.text)
+            yield sentence
+
+
+def _hit(placed: Placed, stored: StoredChunk, sentences: list[Span], score: float) -> Hit:
+    video, start_s = placed.video, sentences[0].start_s
+    return Hit(
+        id=f"{video.video_id}:{stored.chunk_id - placed.first_row}",
+        video_id=video.video_id,
+        title=video.title,
+        channel=video.channel,
+        published_at=video.published_at,
+        chapter=stored.chunk.chapter,
+        source=stored.chunk.kind,
+        start_s=start_s,
+        end_s=sentences[-1].end_s,
+        ts=text.timestamp(start_s),
+        text=" ".join(sentence.text for sentence in sentences),
+        link=link_to(video.url, start_s),
+        score=round(score, 3),
+    )

@@ -1,0 +1,61 @@
+"""What a search asks for: its text, read as plain words and quoted phrases, and its filters."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+
+from yt_assets import text
+from yt_assets.errors import UsageError
+from yt_assets.library.catalogue import Listed
+from yt_assets.search.terms import fold, meaningful, terms_of, words_in
+
+MAX_QUERY_LENGTH = 2000
+_QUOTED = re.compile(r'["“]([^"“”]+)["”]')
+_LATIN_LETTER = rf"[^\W{text.HANGUL}{text.UNSPACED}]"
+
+
+class Query:
+    """Only paired double quotes mean anything; all else is text."""
+
+    def __init__(self, typed: str) -> None:
+        if len(typed) > MAX_QUERY_LENGTH:
+            raise UsageError(f"The query is over the limit of {MAX_QUERY_LENGTH} characters. Shorten it.")
+        typed = text.clean(typed)
+        self.text = text.clean(_QUOTED.sub(r"\1", typed))
+        if not self.text.strip('"“” '):
+            raise UsageError("The query is empty. Say what to look for.")
+        in_order = meaningful(terms_of(self.text))
+        self.terms = list(dict.fromkeys(in_order))
+        self.pairs = list(dict.fromkeys(pairwise(term for term in in_order if term.isascii() or len(term) > 1)))
+        phrases = [words for phrase in _QUOTED.findall(typed) if (words := words_in(phrase))]
+        self.phrase_terms = [terms_of(phrase) for phrase in phrases]
+        # A Korean phrase may run on into its particle, but an English one must end with its word.
+        self.phrases = [re.compile(_bounded(phrase)) for phrase in phrases]
+
+
+def _bounded(phrase: str) -> str:
+    before = f"(?<!{_LATIN_LETTER})" if re.match(_LATIN_LETTER, phrase[0]) else ""
+    after = f"(?!{_LATIN_LETTER}|[+#])" if re.match(_LATIN_LETTER, phrase[-1]) else ""
+    return before + re.escape(phrase) + after
+
+
+@dataclass(frozen=True)
+class Filters:
+    video_id: str | None = None
+    channel: str | None = None
+    since: date | None = None
+    until: date | None = None
+    lang: str | None = None
+    liked: bool = False
+
+    def allows(self, video: Listed) -> bool:
+        published = video.published_at
+        return (
+            self.video_id in (None, video.video_id)
+            and (self.channel in (None, video.channel_id) or fold(self.channel or "") == fold(video.channel or ""))
+            and (self.since is None or (published is not None and published >= self.since.isoformat()))
+            and (self.until is None or (published is not None and published <= self.until.isoformat()))
+            and (self.lang is None or text.base_language(self.lang) == video.lang)
+            and (video.rating > 0 or not self.liked)
+        )

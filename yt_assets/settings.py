@@ -1,0 +1,184 @@
+"""Settings and the home. The process environment wins over `./.env`, which wins over the home's `config.env`."""
+
+import os
+from dataclasses import dataclass
+from datetime import time
+from pathlib import Path
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+import platformdirs
+from dotenv import dotenv_values
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+
+from yt_assets.errors import UsageError
+
+Source = Literal["env", "project", "global", "default"]
+
+# Marks a setting that a tool or a stranger's `.env` may change: it names no program, path, address or cloud service.
+HARMLESS = object()
+_LOWER = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Browser = Literal["brave", "chrome", "chromium", "edge", "firefox", "opera", "safari", "vivaldi", "whale"]
+ComputeType = Literal["int8", "int8_float16", "int8_float32", "float16", "bfloat16", "float32", "auto"]
+
+
+class Settings(BaseModel):
+    """Each field is the variable `YT_<FIELD>`, unless it names another."""
+
+    model_config = ConfigDict(frozen=True, alias_generator=lambda name: f"YT_{name.upper()}")
+
+    home: Path = Field(description="The folder that holds the library. Read from the environment only.")
+    model_cache: Path = Field(
+        default=platformdirs.user_cache_path("yt-assets", appauthor=False) / "models",
+        description="Where converted models are kept.",
+    )
+    downloads_dir: Path = Field(
+        default=Path("downloads"), description="Where audio waits for Whisper; relative to the home."
+    )
+    log_file: Path = Field(default=Path("logs/common.jsonl"), description="The event log; relative to the home.")
+
+    caption_langs: Annotated[str, HARMLESS] = Field(
+        default="",
+        pattern=r"^[\w, -]*$",
+        description="Comma-separated languages whose human captions win over the spoken language's.",
+    )
+    whisper_model: str = Field(
+        default="small", description="A size (tiny to large-v3), a Hugging Face checkpoint or a folder."
+    )
+    whisper_device: Annotated[Literal["auto", "cpu", "cuda"], _LOWER, HARMLESS] = Field(
+        default="auto", description="`auto` takes a GPU whose libraries load."
+    )
+    whisper_compute_type: Annotated[ComputeType, _LOWER, HARMLESS] = Field(
+        default="int8", description="The precision that Whisper runs in."
+    )
+
+    embedding_backend: Annotated[Literal["local", "openai"], _LOWER] = Field(
+        default="local", description="`openai` sends transcripts and queries to that service."
+    )
+    embedding_model: str = Field(
+        default="", description="Any model of the backend; blank for its default. Run `reembed` after a change."
+    )
+    chunk_target_s: Annotated[float, HARMLESS] = Field(
+        default=25, ge=5, le=600, description="The longest stretch of speech that is searched as one, in seconds."
+    )
+    openai_api_key: SecretStr | None = Field(default=None, alias="OPENAI_API_KEY", description="For `openai`.")
+    openai_base_url: str | None = Field(
+        default=None, alias="OPENAI_BASE_URL", description="Another server that speaks OpenAI's protocol."
+    )
+    hf_token: SecretStr | None = Field(default=None, alias="HF_TOKEN", description="For gated Hugging Face models.")
+
+    cookies_browser: Annotated[Browser | None, _LOWER] = Field(
+        default=None, description="Sign in to YouTube with this browser's cookies."
+    )
+    cookies_file: Path | None = Field(default=None, description="Sign in with this cookies.txt. It is never changed.")
+    proxy: SecretStr | None = Field(default=None, description="An http, https or socks5 proxy URL for YouTube.")
+    use_webshare: bool = Field(default=False, description="Send all YouTube requests through Webshare.")
+    captions_use_webshare: bool = Field(default=False, description="Send only caption requests through Webshare.")
+    webshare_username: SecretStr | None = Field(
+        default=None, alias="WEBSHARE_PROXY_USERNAME", description="From Webshare's proxy settings."
+    )
+    webshare_password: SecretStr | None = Field(
+        default=None, alias="WEBSHARE_PROXY_PASSWORD", description="From Webshare's proxy settings."
+    )
+    requests_per_hour: Annotated[int, HARMLESS] = Field(
+        default=800, ge=0, description="The pace of requests to YouTube, after a burst of a quarter of it; 0 is off."
+    )
+
+    discover_interval_s: Annotated[int, HARMLESS] = Field(
+        default=3600, ge=1, description="Seconds between polls of the subscriptions."
+    )
+    discover_timeout_s: Annotated[float, HARMLESS] = Field(
+        default=30, gt=0, description="Seconds to wait for a reply from YouTube."
+    )
+    digest_time: Annotated[time, HARMLESS] = Field(default=time(7), description="When the daily digest is written.")
+    timezone: Annotated[ZoneInfo | None, HARMLESS] = Field(
+        default=None, description="The digest's time zone, such as Asia/Seoul; blank for the system's."
+    )
+    mcp_wait_s: Annotated[float, HARMLESS] = Field(
+        default=40, ge=0, le=45, description="Seconds that a tool waits for long work before it answers with a job."
+    )
+    history_runs: Annotated[int, HARMLESS] = Field(default=500, ge=1, description="How many Dagster runs are kept.")
+
+    @property
+    def zone(self) -> ZoneInfo:
+        from tzlocal import get_localzone_name
+
+        return self.timezone or ZoneInfo(get_localzone_name() or "UTC")
+
+    @property
+    def signs_in(self) -> bool:
+        return bool(self.cookies_browser or self.cookies_file)
+
+    def in_home(self, path: Path) -> Path:
+        """Resolve a path setting, so that it never depends on the working folder."""
+        return self.home / path.expanduser()
+
+    def redact(self, text: str) -> str:
+        for value in vars(self).values():
+            if isinstance(value, SecretStr) and value.get_secret_value():
+                text = text.replace(value.get_secret_value(), "***")
+        return text
+
+
+FIELDS = {str(info.alias): (name, info) for name, info in Settings.model_fields.items()}
+
+
+def is_harmless(key: str) -> bool:
+    return key in FIELDS and HARMLESS in FIELDS[key][1].metadata
+
+
+@dataclass
+class _Project:
+    file: Path | None = None
+
+
+_project = _Project()
+
+
+def read_project_file(path: Path | None) -> None:
+    """Make this process heed a `.env`. Only the CLI does: servers start in strangers' repositories."""
+    _project.file = path
+
+
+def find_home() -> Path:
+    if chosen := os.environ.get("YT_HOME"):
+        return Path(chosen).expanduser().resolve()
+    checkout = Path(__file__).resolve().parents[1]
+    if (checkout / "workspace.yaml").is_file() and (checkout / "pyproject.toml").is_file():
+        return checkout / "data"
+    return platformdirs.user_data_path("yt-assets", appauthor=False)
+
+
+def config_file() -> Path:
+    return find_home() / "config.env"
+
+
+def raw_values() -> dict[str, tuple[str, Source]]:
+    """Each setting that is not blank, with the place that it comes from."""
+    project = _read(_project.file) if _project.file else {}
+    layers: list[tuple[Source, dict[str, str | None]]] = [
+        ("global", _read(config_file()) | {"YT_HOME": None}),
+        ("project", {key: value for key, value in project.items() if is_harmless(key)}),
+        ("env", dict(os.environ)),
+    ]
+    return {key: (value, source) for source, layer in layers for key in FIELDS if (value := layer.get(key))}
+
+
+def _read(path: Path) -> dict[str, str | None]:
+    if not path.is_file():
+        return {}
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        return dotenv_values(stream=stream, interpolate=False)
+
+
+def parse(values: dict[str, str]) -> Settings:
+    try:
+        return Settings.model_validate(values | {"YT_HOME": find_home()})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = problem["loc"][0]
+        raise UsageError(f"{key}: {problem['msg']}. Correct it with `yt-ai config set {key} VALUE`.") from None
+
+
+def load() -> Settings:
+    return parse({key: value for key, (value, _) in raw_values().items()})

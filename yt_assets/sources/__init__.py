@@ -1,0 +1,1 @@
+"""Where videos come from: YouTube, local files and subscription lists."""

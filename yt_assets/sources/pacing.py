@@ -1,0 +1,88 @@
+"""Paces requests to YouTube across all processes, and remembers when YouTube has said stop."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+
+from pydantic import BaseModel
+
+from yt_assets.files import locked, write_atomically
+from yt_assets.records import Progress, no_progress
+from yt_assets.settings import Settings
+
+_BURST_SHARE = 0.25
+_RESERVED_SHARE = 0.1  # of the burst, for someone who is waiting
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 15 * 60, 6 * 3600
+
+
+class _State(BaseModel):
+    spent: float = 0
+    counted_at: float = 0
+    paused_until: float = 0
+    pauses: int = 0
+    cause: str = ""
+
+
+class Pause(BaseModel):
+    until: datetime
+    cause: str
+
+
+class Pacer:
+    def __init__(self, settings: Settings, background: bool = False, progress: Progress = no_progress) -> None:
+        self._file = settings.home / "pacing.json"
+        self._per_second = settings.requests_per_hour / 3600
+        burst = max(settings.requests_per_hour * _BURST_SHARE, 2)
+        self._allowance = burst * (1 - _RESERVED_SHARE) if background else burst
+        self._progress = progress
+
+    def wait_for_turn(self) -> None:
+        """A leaky bucket. Background work leaves room in it, so a person's request never queues behind it."""
+        while self._per_second:
+            with self._editing() as state:
+                now = time.time()
+                state.spent = max(state.spent - max(now - state.counted_at, 0) * self._per_second, 0)
+                state.counted_at = now
+                excess = state.spent + 1 - self._allowance
+                if excess <= 0:
+                    state.spent += 1
+                    return
+            self._progress("keeping to YouTube's pace", 0, 1)
+            time.sleep(min(excess / self._per_second, 5))
+
+    def note_block(self, cause: str) -> None:
+        """Pause background work, for twice as long each time that it happens again."""
+        with self._editing() as state:
+            if state.paused_until <= time.time():
+                state.paused_until = time.time() + min(_FIRST_PAUSE_S * 2 ** min(state.pauses, 10), _LONGEST_PAUSE_S)
+                state.pauses += 1
+            state.cause = cause
+
+    def note_success(self) -> None:
+        state = self._read()
+        if state.pauses and state.paused_until <= time.time():
+            with self._editing() as state:
+                state.pauses = 0
+
+    def lift_pause(self) -> None:
+        with self._editing() as state:
+            state.paused_until = 0
+
+    def pause(self) -> Pause | None:
+        state = self._read()
+        if state.paused_until <= time.time():
+            return None
+        return Pause(until=datetime.fromtimestamp(int(state.paused_until), UTC), cause=state.cause)
+
+    def _read(self) -> _State:
+        with suppress(OSError, ValueError):
+            return _State.model_validate_json(self._file.read_bytes())
+        return _State()
+
+    @contextmanager
+    def _editing(self) -> Iterator[_State]:
+        with locked(self._file.parent / "locks" / "pacing"):
+            state = self._read()
+            yield state
+            write_atomically(self._file, state.model_dump_json())

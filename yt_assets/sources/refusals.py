@@ -1,0 +1,77 @@
+"""Sorts yt-dlp's errors into kinds. YouTube gives only prose, so this is the one place that matches on wording."""
+
+import re
+
+from yt_assets import text
+from yt_assets.errors import FailureKind, SourceError
+
+_SIGN_IN = "with YT_COOKIES_BROWSER or YT_COOKIES_FILE"
+UPDATE_YT_DLP = "Update yt-dlp (`uv sync --upgrade-package yt-dlp` in a checkout) and try again."
+
+# In this order: a rate limit also says "Video unavailable", and bot, age and privacy checks all say "Sign in".
+_RULES = [
+    (
+        "not a bot|captcha",
+        FailureKind.BLOCKED,
+        f"YouTube's bot check blocked this address. Wait, sign in {_SIGN_IN}, or set YT_PROXY.",
+    ),
+    (
+        "try again later|HTTP Error 429|IP is likely being blocked",
+        FailureKind.BLOCKED,
+        "YouTube is rate-limiting this address (429, too many requests). Try again in an hour, or set YT_PROXY.",
+    ),
+    (
+        "Premieres in|live event will begin|Premiere will begin",
+        FailureKind.NOT_YET,
+        "It is an upcoming live stream or premiere ({said}). Fetch it again once it has ended.",
+    ),
+    ("confirm your age|age-restricted", FailureKind.NEEDS_ACCESS, f"It is age-restricted. Sign in {_SIGN_IN}."),
+    (
+        "members-only|channel's members",
+        FailureKind.NEEDS_ACCESS,
+        f"It is members-only. Sign in as a member of the channel, {_SIGN_IN}.",
+    ),
+    (
+        "Private video|(?:video|playlist) is private",
+        FailureKind.NEEDS_ACCESS,
+        f"It is private. Sign in to an account that may see it, {_SIGN_IN}.",
+    ),
+    ("in your country", FailureKind.NEEDS_ACCESS, "It is not available in your country. Set YT_PROXY."),
+    (
+        "Login details are needed|cookies",
+        FailureKind.NEEDS_ACCESS,
+        f"Signing in failed ({{said}}). Sign in {_SIGN_IN}.",
+    ),
+    (
+        "No video formats found|Requested format is not available|challenge solving failed",
+        FailureKind.RETRY,
+        f"YouTube offered no usable audio ({{said}}). {UPDATE_YT_DLP}",
+    ),
+    (
+        "HTTP Error 403",
+        FailureKind.RETRY,
+        f"YouTube refused the download (403). Try again later. If it lasts: {UPDATE_YT_DLP}",
+    ),
+    (
+        r"HTTP Error 5\d\d",
+        FailureKind.RETRY,
+        "YouTube had an error of its own ({said}). Try again later.",
+    ),
+    (
+        "removed|terminated|Video unavailable|video is unavailable|no longer available|does not exist|does not have a"
+        "|HTTP Error 404",
+        FailureKind.PERMANENT,
+        "It is unavailable: removed, or it never existed ({said}). Check the link.",
+    ),
+]
+_OTHERWISE = "YouTube could not be read ({said}). Check the network and any proxy, and try again."
+
+
+def classify(error_text: str) -> SourceError:
+    said = re.sub(r"^(?:ERROR: )*(?:\[[\w:]+\] (?:\S+: )?)?", "", text.clean(error_text))
+    said = text.shorten(re.split(r" \(caused by|; please report", said)[0].rstrip("."), 240)
+    kind, message = next(
+        ((kind, message) for pattern, kind, message in _RULES if re.search(pattern, said, re.I)),
+        (FailureKind.RETRY, _OTHERWISE),
+    )
+    return SourceError(kind, message.format(said=said))

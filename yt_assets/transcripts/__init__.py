@@ -1,0 +1,1 @@
+"""From captions or audio to timed sentences and chunks."""

@@ -1,0 +1,91 @@
+"""Finds the speech in a recording of any length, holding only minutes of it in memory."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+from faster_whisper.vad import VadOptions, get_speech_timestamps
+from numpy.typing import NDArray
+
+from yt_assets.errors import FailureKind, SourceError
+from yt_assets.records import check_duration
+
+RATE = 16_000
+WINDOW_S = 30  # what Whisper hears at once
+_BLOCK = 300 * RATE
+_VOICE = VadOptions(min_speech_duration_ms=100, max_speech_duration_s=WINDOW_S, min_silence_duration_ms=160)
+
+
+@dataclass(frozen=True)
+class Window:
+    """Up to 30 seconds of speech with the silences cut out. Its samples lie in the spool file."""
+
+    offset: int
+    stretches: list[dict[str, int]]  # where each came from in the recording: `start` and `end`, in samples
+
+    @property
+    def length(self) -> int:
+        return sum(stretch["end"] - stretch["start"] for stretch in self.stretches)
+
+
+def spool_speech(path: Path, spool: BinaryIO) -> list[Window]:
+    """Write the recording's speech to `spool` as 16-bit samples, and group it into windows."""
+    windows: list[Window] = []
+    written = 0
+    for start, samples in _speech(path):
+        if not windows or windows[-1].length + len(samples) > WINDOW_S * RATE:
+            windows.append(Window(written, []))
+        windows[-1].stretches.append({"start": start, "end": start + len(samples)})
+        written += spool.write(samples.tobytes())
+    return windows
+
+
+def read_window(spool: BinaryIO, window: Window) -> NDArray[np.float32]:
+    spool.seek(window.offset)
+    return _as_float(np.frombuffer(spool.read(window.length * 2), np.int16))
+
+
+def _as_float(samples: NDArray[np.int16]) -> NDArray[np.float32]:
+    return samples.astype(np.float32) / np.float32(32768)
+
+
+def _speech(path: Path) -> Iterator[tuple[int, NDArray[np.int16]]]:
+    position, held = 0, np.empty(0, np.int16)
+    for block, is_last in _blocks(path):
+        held = np.concatenate([held, block])
+        check_duration((position + len(held)) / RATE)
+        stretches = get_speech_timestamps(_as_float(held), _VOICE) if len(held) else []
+        done = len(held)
+        if stretches and not is_last and stretches[-1]["end"] > len(held) - RATE:
+            done = stretches.pop()["start"]  # it may go on in the next block
+        for stretch in stretches:
+            yield position + stretch["start"], held[stretch["start"] : stretch["end"]]
+        position, held = position + done, held[done:]
+
+
+def _blocks(path: Path) -> Iterator[tuple[NDArray[np.int16], bool]]:
+    try:
+        # A playlist in disguise must not make the decoder open addresses.
+        with av.open(str(path), metadata_errors="ignore", options={"protocol_whitelist": "file"}) as container:
+            if not container.streams.audio:
+                raise SourceError(FailureKind.PERMANENT, "It has no sound track. Fetch its subtitle file instead.")
+            resampler = av.AudioResampler("s16", "mono", RATE, frame_size=_BLOCK)
+            for packet in container.demux(container.streams.audio[0]):
+                try:
+                    frames = packet.decode()
+                except av.InvalidDataError:
+                    continue  # one damaged packet should not cost the recording
+                for frame in frames:
+                    frame.pts = None
+                    yield from ((_samples(block), False) for block in resampler.resample(frame))
+            yield np.concatenate([np.empty(0, np.int16), *map(_samples, resampler.resample(None))]), True
+    except av.FFmpegError as error:
+        problem = f"Its sound cannot be decoded ({error.strerror}). Check that the file plays."
+        raise SourceError(FailureKind.PERMANENT, problem) from error
+
+
+def _samples(frame: av.AudioFrame) -> NDArray[np.int16]:
+    return frame.to_ndarray()[0].astype(np.int16, copy=False)
