@@ -51,7 +51,7 @@ def config_get(key: str, *, reveal: bool = False) -> Setting:
 
 
 def config_set(key: str, value: str, *, project: bool = False, trusted: bool = True) -> Changed:
-    """Store a setting in the home or, with `project`, in `./.env`. An untrusted caller may change only harmless ones."""
+    """Store a setting in the home, or in `./.env`. There, or when not `trusted`, only harmless ones are taken."""
     key = _changeable(key, trusted and not project)
     if not value.isprintable():
         raise UsageError(f"The value of {key} must be one line of text.")

@@ -193,7 +193,7 @@ def channel_list(url: str, limit: int = 20, after: Day = None, before: Day = Non
     return [
         ListedVideo(
             *(video.video_id, video.url, video.title, video.channel_id, video.channel),
-            *(video.published and video.published.date().isoformat(), video.duration_s, video.live_status),
+            *(str(video.published.date()) if video.published else None, video.duration_s, video.live_status),
         )
         for video in islice(chosen, limit)
     ]

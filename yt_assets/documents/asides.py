@@ -8,19 +8,23 @@ from yt_assets.records import Span
 _READ_S = 75  # how long a sponsor read usually runs
 _SPONSOR_OPENING = re.compile(
     r"brought to you by|sponsored by|(?:today's|this week's|our|episode's|video's) sponsors?|for sponsoring"
-    r"|word from our|유료 ?광고|(?:협찬|후원|지원)(?:을|으로|받)\S* ?(?:받아|제작)|광고를 포함|スポンサー|の提供で|赞助",
+    r"|word from our"
+    r"|유료 ?광고|(?:협찬|후원|지원)(?:을|으로|받)\S* ?(?:받아|제작)|광고를 포함|スポンサー|の提供で|赞助",
     re.I,
 )
 _OFFER = re.compile(
     r"(?:promo|discount|coupon|use) code|\w(?:\.| dot )(?:com|io|org|ai|co|dev|app) ?(?:/|slash)|\d+ ?(?:%|percent) off"
-    r"|free trial|links? (?:is |are )?(?:in the|down) (?:video )?(?:description|below)|patreon|할인 ?(?:코드|쿠폰)|더보기란|고정 ?댓글",
+    r"|free trial|links? (?:is |are )?(?:in the|down) (?:video )?(?:description|below)|patreon"
+    r"|할인 ?(?:코드|쿠폰)|더보기란|고정 ?댓글",
     re.I,
 )
 _COURTESY = re.compile(
     r"^\W*(?:hi|hello|hey|good (?:morning|evening))\b|\bwelcome (?:back|to)\b|\bmy name is\b|\bmy guest\b"
     r"|\bthank(?:s| you)\b.{0,30}\b(?:watching|listening|having|joining|being here|coming)|\bsee you\b"
-    r"|\bsubscribe\b|like button|the bell\b|leave a (?:comment|review|rating)|in (?:this|today's|the next) (?:video|episode)"
-    r"|안녕하(?:세요|십니까)|반갑습니다|구독|좋아요|알림 ?설정|감사합니다|다음 (?:영상|시간)에|チャンネル登録|こんにちは|大家好|订阅",
+    r"|\bsubscribe\b|like button|the bell\b|leave a (?:comment|review|rating)"
+    r"|in (?:this|today's|the next) (?:video|episode)"
+    r"|안녕하(?:세요|십니까)|반갑습니다|구독|좋아요|알림 ?설정|감사합니다"
+    r"|다음 (?:영상|시간)에|チャンネル登録|こんにちは|大家好|订阅",
     re.I,
 )
 _SIDE_CHAPTER = re.compile(r"\b(?:sponsors?|ads?|advert\w*|outro|patrons?|credits)\b|광고|협찬", re.I)

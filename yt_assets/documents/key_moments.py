@@ -20,7 +20,8 @@ _LEAN_ON_CONTEXT = re.compile(
     re.I,
 )
 _FILLER = re.compile(
-    r"\b(?:um+|uh+|you know|i mean|kind of|sort of|like,|right\?|okay|yeah|here|어|음|이제|막)(?!\w)|\b(\w+),? \1\b|\[|\.\.\.|--",
+    r"\b(?:um+|uh+|you know|i mean|kind of|sort of|like,|right\?|okay|yeah|here|어|음|이제|막)(?!\w)"
+    r"|\b(\w+),? \1\b|\[|\.\.\.|--",
     re.I,
 )
 _INSIGHT = re.compile(

@@ -66,7 +66,7 @@ def record_failure(db: Connection, video_id: str, kind: FailureKind, message: st
 
 
 def record_interruption(db: Connection, ids: list[str]) -> None:
-    """The first time is free. After that these back off, so that one which kills its process cannot hold up the rest."""
+    """From the second time on these back off, so that one which kills its process cannot hold up the rest."""
     underway = f"video_id IN {LISTED} AND stage NOT IN ('discovered', 'embedded')"
     for video_id in column(db, f"SELECT video_id FROM videos WHERE {underway} AND attempts > 0", listed(ids)):
         record_failure(db, video_id, FailureKind.RETRY, "Its run was killed more than once. Check the free memory.")

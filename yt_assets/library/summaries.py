@@ -49,18 +49,11 @@ def as_json(items: Sequence[Highlight | Question]) -> str:
 
 def history(db: Connection, video_id: str) -> list[Summary]:
     """The newest first."""
-    return [
-        Summary(
-            **row
-            | {
-                "highlights": [Highlight(**item) for item in json.loads(row["highlights"])],
-                "qa": [Question(**item) for item in json.loads(row["qa"])],
-            }
-        )
-        for row in records(
-            db, "SELECT * EXCLUDE version FROM summaries WHERE video_id = ? ORDER BY version DESC", video_id
-        )
-    ]
+    rows = records(db, "SELECT * EXCLUDE version FROM summaries WHERE video_id = ? ORDER BY version DESC", video_id)
+    for row in rows:
+        row["highlights"] = [Highlight(**item) for item in json.loads(row["highlights"])]
+        row["qa"] = [Question(**item) for item in json.loads(row["qa"])]
+    return [Summary(**row) for row in rows]
 
 
 def latest(db: Connection, video_id: str) -> Summary | None:

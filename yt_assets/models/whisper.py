@@ -29,7 +29,7 @@ def load_whisper(settings: Settings) -> WhisperModel:
         device = "cuda" if usable else "cpu"
     if settings.whisper_compute_type not in {"auto", *ctranslate2.get_supported_compute_types(device)}:
         raise YtError(f"This {device} cannot run {settings.whisper_compute_type}. Unset YT_WHISPER_COMPUTE_TYPE.")
-    return _loaded(_converted(settings), device, settings.whisper_compute_type)
+    return _loaded(converted_folder(settings), device, settings.whisper_compute_type)
 
 
 @lru_cache(maxsize=1)
@@ -42,7 +42,7 @@ def _loaded(folder: Path, device: str, compute_type: str) -> WhisperModel:
     )
 
 
-def _converted(settings: Settings) -> Path:
+def converted_folder(settings: Settings) -> Path:
     name = settings.whisper_model
     if (folder := Path(name).expanduser()).is_absolute():
         if (folder / "model.bin").is_file():

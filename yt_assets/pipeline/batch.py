@@ -17,7 +17,7 @@ from yt_assets.library.database import open_library
 from yt_assets.pipeline.events import log_event
 from yt_assets.pipeline.shared import PostponedError, Shared
 from yt_assets.pipeline.stages import Facts, Journey, UnwantedError
-from yt_assets.records import STAGES, Failure, Outcome, Stage, Watcher
+from yt_assets.records import STAGES, Failure, Outcome, OutcomeStatus, Stage, Watcher
 from yt_assets.settings import Settings
 
 _AT_ONCE = 3
@@ -69,7 +69,7 @@ class Batch:
         """Never raises: one video's trouble is not its batch's."""
         facts: Facts = {}
         try:
-            status = "ok" if self._travel(video_id, facts) else "already_stored"
+            status: OutcomeStatus = "ok" if self._travel(video_id, facts) else "already_stored"
             note = None if facts.get("cues", 1) else "no speech was heard"
             return Finished(Outcome(video_id, _title(facts), status, note))
         except UnwantedError as reason:

@@ -70,7 +70,6 @@ def from_file(path: Path, method: Method) -> Download:
 def from_youtube(connection: Connection, info: tracks.Info, method: Method, progress: Progress) -> Download:
     settings = connection.settings
     folder = folder_of(settings, info["id"])
-    folder.mkdir(parents=True, exist_ok=True)
 
     @cache
     def audio() -> Path:
@@ -84,7 +83,7 @@ def from_youtube(connection: Connection, info: tracks.Info, method: Method, prog
     if method != "whisper":
         if track := tracks.choose_track(info, settings.caption_langs.replace(",", " ").split(), listen):
             path = folder / "captions.json3"
-            path.write_bytes(youtube.download_captions(connection, track))
+            write_atomically(path, youtube.download_captions(connection, track))
             return Download(
                 path=path, source="human captions" if track.human else "automatic captions", lang=track.lang
             )

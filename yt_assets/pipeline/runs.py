@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def ingest(settings: Settings, watcher: Watcher, ids: Sequence[str], force: bool = False) -> list[Outcome]:
     instance = open_instance(settings.home)
     partitions.register(instance, settings.home, ids)
-    outcomes = {}
+    outcomes: dict[str, Outcome] = {}
     for stretch in partitions.stretches(instance, ids):
         config = {"ingest_videos": {"config": {"force": force}}}
         outcomes |= {

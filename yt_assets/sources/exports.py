@@ -88,7 +88,7 @@ def _watched(entry: dict[str, Any]) -> Metadata | None:
     ):
         return None
     # The title is wrapped in a translated "Watched …", so it is left for the download to supply.
-    channel = next(iter(entry.get("subtitles") or []), {})
+    channel: dict[str, str] = next(iter(entry.get("subtitles") or []), {})
     return Metadata(link.video_id, watch_url(link.video_id), channel=text.clean(channel.get("name", "")) or None)
 
 

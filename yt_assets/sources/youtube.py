@@ -14,7 +14,7 @@ from yt_assets.sources.tracks import Info, Track
 
 _NOTHING_EXTRA = {"skip": ["hls", "dash", "translated_subs"]}
 _WITHOUT_PLAYER_SCRIPT = {"player_skip": ["js", "configs"]}
-_UNFINISHED = {"is_live": "is live now", "is_upcoming": "has not started", "post_live": "is still being processed"}
+_UNFINISHED = {"is_live": "is still on", "is_upcoming": "has not started", "post_live": "is still being processed"}
 
 
 def look_up(youtube: Connection, video_id: str, *, with_player_script: bool = False) -> Info:
@@ -88,6 +88,7 @@ def download_audio(youtube: Connection, info: Info, folder: Path, progress: Prog
 
     from yt_dlp.downloader.http import HttpFD
 
+    folder.mkdir(parents=True, exist_ok=True)
     target = folder / f"audio.{audio['ext']}"
     downloader = HttpFD(youtube, youtube.params)
     downloader.add_progress_hook(report)

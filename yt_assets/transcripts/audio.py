@@ -88,4 +88,4 @@ def _blocks(path: Path) -> Iterator[tuple[NDArray[np.int16], bool]]:
 
 
 def _samples(frame: av.AudioFrame) -> NDArray[np.int16]:
-    return frame.to_ndarray()[0].astype(np.int16, copy=False)
+    return np.asarray(frame.to_ndarray()[0], np.int16)

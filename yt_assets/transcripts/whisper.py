@@ -145,7 +145,7 @@ class _Session:
         for index, decoding in enumerate(decodings):
             if decoding.loops or (decoding.unsure and not decoding.invented):
                 decodings[index] = self._decode_carefully(heard.windows[index], languages[index])
-        words = {}
+        words: dict[int, list[Span]] = {}
         for language in set(languages):
             timed = self._align(heard, decodings, language)
             words |= {

@@ -1,0 +1,75 @@
+"""Search and adding a video on a large library, and the HNSW index's recall."""
+
+import asyncio
+import os
+import time
+from pathlib import Path
+from statistics import mean, median
+
+import psutil
+
+from benchmarks import large_library, programs
+from benchmarks.ingest import PEER_SCRIPT
+from benchmarks.programs import Program, compare, compare_runs, timed_call, url_of
+from yt_assets import api, settings
+from yt_assets.search.embedder import load_embedder
+from yt_assets.search.snapshot import Snapshot, with_snapshot
+from yt_assets_tests.standin.process import serving
+
+
+async def warm_server(program: Program, queries: list[str], urls: list[str]) -> tuple[list[float], list[float], float]:
+    async with program.server() as client:
+        searches = [await timed_call(client, "search", query=query) for query in queries]
+        resident = max(child.memory_info().rss for child in psutil.Process().children()) / 1e6
+        analyses = []
+        for url in urls:
+            analyses.append(await timed_call(client, "analyze_video", url=url))
+            await asyncio.sleep(3)
+    return searches[3:], analyses[1:], resident
+
+
+def recall(snapshot: Snapshot, queries: list[str]) -> float:
+    """Of the exact ten nearest, among the 60 that a search asks the index for."""
+    vectors = map(load_embedder(settings.load(), snapshot.manifest.model).query, queries)
+    return mean(len({*snapshot.scan(v, snapshot.live_rows, 10)} & {*snapshot.nearest(v, 60)}) / 10 for v in vectors)
+
+
+def main() -> None:
+    parser = programs.parser(__doc__)
+    parser.add_argument("catalogue", type=Path, help="a stand-in catalogue with hundreds of hours of captions")
+    parser.add_argument("folder", type=Path, help="where the libraries are built, and kept for the next run")
+    parser.add_argument("--queries", type=Path, nargs="+", required=True, help="folders with a queries.jsonl")
+    parser.add_argument("--videos", type=int, default=10_000)
+    parser.add_argument("--real-vectors", type=int, default=100_000)
+    options = parser.parse_args()
+    queries = [
+        each["query"].replace('"', "") for folder in options.queries for each in programs.queries_in(folder)[:25]
+    ]
+    with serving(options.catalogue, latency_ms=80) as youtube:
+        pair = ours, peer = programs.both(options.peer, options.folder, youtube.env)
+        os.environ["YT_HOME"] = ours.env["YT_HOME"]
+        if not (for_peer := options.folder / "chunks.parquet").exists():
+            large_library.build(options.catalogue, options.videos, options.real_vectors, for_peer)
+            peer.python(PEER_SCRIPT, "load", for_peer)
+        started = time.perf_counter()
+        api.update_index()
+        print(f"indexes brought up to date in {time.perf_counter() - started:.0f} s")
+        print(f"recall@10: {with_snapshot(ours.folder, lambda snapshot: recall(snapshot, queries)):.3f}")
+        stored = {video.video_id for video in api.list_videos()}
+        fresh = (video for video in programs.videos_in(options.catalogue) if video["id"] not in stored)
+        urls = [url_of(video) for video in sorted(fresh, key=lambda video: abs(video["duration"] - 1200))[:8]]
+        (searches, analyses, our_mb), (peer_searches, peer_analyses, peer_mb) = (
+            asyncio.run(warm_server(each, queries, urls[4:])) for each in pair
+        )
+        compare("MCP: warm search", searches, peer_searches, f"{our_mb:.0f} / {peer_mb:.0f} MB")
+        compare("MCP: warm `analyze_video`", analyses, peer_analyses)
+        compare_runs("`search`, new process", *([each.cli("search", query) for query in queries[:3]] for each in pair))
+        empty = Program(ours.scripts, options.folder / f"empty-{time.time():.0f}", youtube.env)
+        large_s, empty_s = (median([each.cli("fetch", url).seconds for url in urls[:4]][1:]) for each in (ours, empty))
+        print(f"adding a video: {large_s:.2f} s, against {empty_s:.2f} s in a nearly empty library")
+        for command in (["status"], ["list"], ["show", urls[0]], ["recommend"], ["search", queries[0], "--lang", "en"]):
+            print(f"`{command[0]}`, new process: {ours.cli(*command).seconds:.2f} s")
+
+
+if __name__ == "__main__":
+    main()
