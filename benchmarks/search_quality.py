@@ -35,15 +35,17 @@ def main() -> None:
     parser.add_argument("catalogues", type=Path, nargs="+", help="stand-in catalogues with a queries.jsonl")
     parser.add_argument("--with-peer", metavar="MODEL", help="also score the peer, with this embedding model")
     parser.add_argument("--keep", type=Path, help="keep the libraries in this folder, and use them again")
+    parser.add_argument("--together", action="store_true", help="add each set to one library, with --keep")
     options = parser.parse_args()
     for folder in options.catalogues:
         queries, urls = programs.queries_in(folder), list(map(programs.url_of, programs.videos_in(folder)))
         with tempfile.TemporaryDirectory() as scratch, serving(folder) as youtube:
             ours = programs.Program(
-                Path(sys.executable).parent, Path(options.keep or scratch, folder.name), youtube.env
+                Path(sys.executable).parent,
+                Path(options.keep or scratch, "all" if options.together else folder.name),
+                youtube.env,
             )
-            if not (ours.folder / "index").exists():
-                ours.cli("fetch", *urls)
+            ours.cli("fetch", *urls)
             os.environ["YT_HOME"] = str(ours.folder)
             for mode in ("hybrid", "vector", "fts"):
                 found = [api.to_plain(api.search(query["query"], mode=mode).hits) for query in queries]

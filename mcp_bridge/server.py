@@ -9,7 +9,7 @@ from mcp.types import Tool
 
 from mcp_bridge import setting_tools, subscription_tools, video_tools  # noqa: F401 - they register their tools
 from mcp_bridge.registry import TOOLS
-from yt_assets import api
+from yt_assets import api, processes
 
 INSTRUCTIONS = """The user's local YouTube memory. For a link, call analyze_video; for a question about what they \
 have watched, call search. Cite moments as links: the video's url plus &t=<seconds>s. A reply with next_cursor has \
@@ -35,6 +35,7 @@ def build() -> MCPServer[Any]:
 
 
 def main() -> None:
+    processes.tune_for_program()
     server = build()
     threading.Timer(0.3, api.warm_up).start()  # after the handshake, which it would slow
     server.run()

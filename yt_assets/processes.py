@@ -1,4 +1,8 @@
-"""Tells whether a process that was named earlier still runs."""
+"""Names processes, tells whether they still run, and sets up our own."""
+
+import atexit
+import gc
+import os
 
 import psutil
 
@@ -15,3 +19,12 @@ def is_alive(name: str) -> bool:
         return abs(int(name_of(pid).split()[1]) - age) <= 2 and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
         return False
+
+
+def tune_for_program() -> None:
+    """For our own programs, before their imports. The library leaves its host's process alone."""
+    # Importing Dagster makes millions of objects and no garbage; looking for some took a fifth of a fetch.
+    gc.set_threshold(200_000, 50, 50)
+    # Our matrix products are small, and idle BLAS threads spin on the cores that the models need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # and nothing needs collecting on the way out

@@ -11,6 +11,7 @@ from yt_assets.errors import FailureKind, SourceError
 MAX_DURATION_S = 24 * 3600
 FIRST_DIGEST_DAY = date(2026, 1, 1)
 
+Mode = Literal["hybrid", "vector", "fts"]
 Method = Literal["auto", "captions", "whisper"]
 TranscriptSource = Literal["human captions", "automatic captions", "subtitle file", "whisper"]
 # What is being worked on, how much of it is done, and how much there is.
@@ -135,6 +136,25 @@ class Video:
     @property
     def name(self) -> str:
         return self.title or self.video_id
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A moment that search found. `link` opens it at `start_s`, and `text` runs from there to `end_s`."""
+
+    id: str
+    video_id: str
+    title: str | None
+    channel: str | None
+    published_at: str | None
+    chapter: str | None
+    source: Literal["speech", "summary"]
+    start_s: float
+    end_s: float
+    ts: str
+    text: str
+    link: str
+    score: float
 
 
 OutcomeStatus = Literal["ok", "already_stored", "skipped", "postponed", "no_captions", "failed"]

@@ -2,19 +2,17 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from yt_assets import settings
 from yt_assets.api.arguments import Day, check_count, parse_day, video_id_of
 from yt_assets.errors import UsageError, YtError
 from yt_assets.library import videos
 from yt_assets.library.database import open_library
-from yt_assets.records import Video
-from yt_assets.search import indexing, taste
-from yt_assets.search.embedder import load_embedder
-from yt_assets.search.moments import Hit, Mode, find_moments
-from yt_assets.search.query import Filters, Query
-from yt_assets.search.snapshot import Snapshot, with_snapshot
+from yt_assets.records import Hit, Mode, Video
+
+if TYPE_CHECKING:
+    from yt_assets.search.snapshot import Snapshot
 
 MAX_RESULTS = 500
 
@@ -46,6 +44,10 @@ def search(
     liked: bool = False,
 ) -> Found:
     """The `k` moments that best answer the query. Words in double quotes must occur exactly."""
+    from yt_assets.search.moments import find_moments
+    from yt_assets.search.query import Filters, Query
+    from yt_assets.search.snapshot import with_snapshot
+
     if mode not in get_args(Mode):
         raise UsageError(f"mode must be one of {', '.join(get_args(Mode))}, not {mode!r}.")
     check_count(k, "k", MAX_RESULTS)
@@ -53,7 +55,7 @@ def search(
     days = parse_day(since, "since"), parse_day(until, "until")
     filters = Filters(video_id_of(video) if video else None, channel or None, *days, lang or None, liked)
 
-    def look(snapshot: Snapshot) -> Found:
+    def look(snapshot: "Snapshot") -> Found:
         if hits := find_moments(current, snapshot, asked, mode, k, filters):
             return Found(hits)
         if not len(snapshot.live_rows):
@@ -67,8 +69,10 @@ def search(
 
 def warm_up() -> None:
     """Load the indexes and the model ahead of the first search. Any trouble is left for that search to report."""
+    from yt_assets.search.embedder import load_embedder
+    from yt_assets.search.snapshot import with_snapshot
 
-    def load(snapshot: Snapshot) -> None:
+    def load(snapshot: "Snapshot") -> None:
         model = snapshot.manifest.model or ""
         if len(snapshot.live_rows) and model.startswith("local:"):
             snapshot.nearest(load_embedder(current, model).query("warm"), 1)
@@ -89,6 +93,8 @@ def dislike(video: str) -> Video:
 
 
 def _rate(video: str, rating: int) -> Video:
+    from yt_assets.search import indexing
+
     home = settings.load().home
     with open_library(home) as db:
         rated = videos.get(db, video_id_of(video))
@@ -99,6 +105,9 @@ def _rate(video: str, rating: int) -> Video:
 
 def recommend(limit: int = 20) -> list[Recommendation]:
     """Unrated videos like the liked ones, each with the liked video behind it. Without ratings, the newest."""
+    from yt_assets.search import taste
+    from yt_assets.search.snapshot import with_snapshot
+
     check_count(limit, "limit")
     home = settings.load().home
     appeals = with_snapshot(home, lambda snapshot: taste.recommend(snapshot, limit))

@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 
-from yt_assets import api, settings
+from yt_assets import api, processes, settings
 from yt_assets.api.jobs import Job
 from yt_assets.errors import YtError
 from yt_assets.records import Outcome, Stage, Watcher
@@ -53,5 +53,6 @@ def run(job: Job) -> None:
 
 
 if __name__ == "__main__":
+    processes.tune_for_program()
     for line in sys.stdin:
         run(api.get_job(line.strip()))

@@ -3,8 +3,11 @@
 import sys
 from pathlib import Path
 
+from yt_assets.processes import tune_for_program
+
 
 def main() -> None:
+    tune_for_program()
     from yt_assets import settings
     from yt_assets.cli.app import app, with_dashed_ids_protected
     from yt_assets.cli.output import warn

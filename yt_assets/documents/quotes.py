@@ -37,7 +37,7 @@ class QuoteFinder:
         found = [self._passage(*match.span()) for match in re.finditer(re.escape(wanted), self._letters)]
         likeness = 100.0
         if not found and self._letters and (nearest := fuzz.partial_ratio_alignment(wanted, self._letters)):
-            found = [self._passage(nearest.dest_start, max(nearest.dest_end, nearest.dest_start + 1))]
+            found = [self._trimmed(wanted, nearest.dest_start, max(nearest.dest_end, nearest.dest_start + 1))]
             likeness = fuzz.ratio(wanted, _letters(found[0].text)) if len(wanted) >= _MIN_LETTERS_FOR_FUZZY else 0
         true = [each for each in found if likeness >= _MIN_LIKENESS and _claims(each.text) == _claims(quote)]
         if true:
@@ -45,8 +45,18 @@ class QuoteFinder:
         hint = "".join(f' The nearest passage, at {text.timestamp(p.start_s)}, is: "{p.text}"' for p in found[:1])
         raise UsageError(f'The quote "{text.shorten(text.clean(quote), 120)}" is not in the transcript.{hint}')
 
+    def _trimmed(self, wanted: str, start: int, end: int) -> Span:
+        """A fuzzy match has the quote's length, so it may take in a word too many or too few at either end."""
+        first, last = bisect_right(self._ends, start), bisect_right(self._ends, end - 1)
+        options = (self._words[max(first + a, 0) : last + 1 + b] for a in (0, 1, -1, 2) for b in (0, -1, 1, -2))
+        return max(
+            (self._span(words) for words in options if words), key=lambda s: fuzz.ratio(wanted, _letters(s.text))
+        )
+
     def _passage(self, start: int, end: int) -> Span:
-        words = self._words[bisect_right(self._ends, start) : bisect_right(self._ends, end - 1) + 1]
+        return self._span(self._words[bisect_right(self._ends, start) : bisect_right(self._ends, end - 1) + 1])
+
+    def _span(self, words: Sequence[Span]) -> Span:
         return Span(words[0].start_s, words[-1].end_s, self._join(word.text for word in words))
 
 

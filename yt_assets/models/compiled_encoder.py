@@ -36,9 +36,12 @@ class CompiledEncoder:
         self._session = onnxruntime.InferenceSession(folder / "encoder.onnx", options, ["CPUExecutionProvider"])
         self._table = np.load(folder / "tokens.npy", mmap_mode="r")
         vocabulary = marshal.loads((folder / "vocabulary.bin").read_bytes())
+        ranks = vocabulary["ranks"]
+        # The vocabulary lacks some rare bytes. The model's own tokenizer drops them; tiktoken needs a token for each.
+        ranks |= {bytes([byte]): len(self._table) + byte for byte in range(256) if bytes([byte]) not in ranks}
         # tiktoken gives the same tokens as the model's own tokenizer, and loads in a tenth of the time.
         self._tokenizer = tiktoken.Encoding(
-            name, pat_str=vocabulary["pattern"], mergeable_ranks=vocabulary["ranks"], special_tokens={}
+            name, pat_str=vocabulary["pattern"], mergeable_ranks=ranks, special_tokens={}
         )
         self._first, self._last = vocabulary["first"], vocabulary["last"]
         positions = np.arange(MAX_TOKENS, dtype=np.int16)
@@ -52,7 +55,8 @@ class CompiledEncoder:
         return np.array(list(each(self._encode_one, texts)))
 
     def _encode_one(self, text: str) -> NDArray[np.float32]:
-        tokens = [self._first, *self._tokenizer.encode_ordinary(text)[: MAX_TOKENS - 2], self._last]
+        known = [token for token in self._tokenizer.encode_ordinary(text) if token < len(self._table)]
+        tokens = [self._first, *known[: MAX_TOKENS - 2], self._last]
         inputs = {
             "tokens": self._table[tokens].astype(np.float32)[None],
             "mask": np.ascontiguousarray(self._mask[None, None, : len(tokens), : len(tokens)]),

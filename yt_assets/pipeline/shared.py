@@ -3,9 +3,11 @@
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 
 from yt_assets.errors import FailureKind, SourceError
 from yt_assets.records import Progress, TranscriptSource
+from yt_assets.search import embedding
 from yt_assets.settings import Settings
 from yt_assets.sources.connection import Connection
 from yt_assets.sources.pacing import Pacer
@@ -24,6 +26,7 @@ class Shared:
         self._connection: Connection | None = None
         self._network, self._whisper = threading.Lock(), threading.Lock()
         self._blocks_in_a_row = 0
+        self.preload_embedder = cache(lambda: embedding.preload(settings))
 
     @contextmanager
     def youtube(self, progress: Progress) -> Iterator[Connection]:

@@ -70,6 +70,7 @@ class Journey:
         else:
             with self._shared.youtube(self._progress) as connection:
                 self._progress("downloading", 0, 1)
+                self._shared.preload_embedder()
                 info = youtube.look_up(connection, self._id)
                 metadata = youtube.metadata_of(info)
                 self._describe(metadata)

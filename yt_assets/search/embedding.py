@@ -1,6 +1,8 @@
 """Keeps the library's chunks supplied with vectors, and moves it from one model to another."""
 
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
@@ -17,6 +19,18 @@ Change = Callable[[Connection], object]
 
 def model_in_use(db: Connection, settings: Settings) -> str:
     return chunks.active_model(db) or chosen_model(settings)
+
+
+def preload(settings: Settings) -> None:
+    """Load the model while a download is awaited. Trouble is left for the embedding itself to report."""
+
+    def load() -> None:
+        with suppress(Exception):
+            with open_library(settings.home) as db:
+                model = model_in_use(db, settings)
+            load_embedder(settings, model)
+
+    threading.Thread(target=load).start()
 
 
 def make_searchable(

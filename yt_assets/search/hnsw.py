@@ -22,6 +22,7 @@ _OPTIONS = "metric = 'ip', M = 24, ef_construction = 128, ef_search = 256"
 _ROWS_PER_INSERT = 20_000
 # Newer rows are scanned exactly, which takes about a millisecond for this many.
 MAX_UNINDEXED_ROWS = 4_000
+_MIN_ROWS_TO_ADD = 250
 
 
 def current_file(manifest: Manifest) -> Path | None:
@@ -38,7 +39,8 @@ def unindexed_rows(manifest: Manifest) -> int:
 
 def is_behind(manifest: Manifest) -> bool:
     """Extending the index copies it, so that waits until there is enough to add."""
-    return unindexed_rows(manifest) > min(manifest.rows // 5, MAX_UNINDEXED_ROWS)
+    enough = min(max(manifest.rows // 5, _MIN_ROWS_TO_ADD), MAX_UNINDEXED_ROWS) if current_file(manifest) else 0
+    return unindexed_rows(manifest) > enough
 
 
 def extend(manifest: Manifest, progress: Progress = no_progress) -> None:

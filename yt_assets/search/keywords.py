@@ -54,13 +54,17 @@ class Writer:
         self._writer.delete_documents_by_query(_rows_between(first_row, end_row))
 
     def add(self, first_row: int, title: str | None, chunks: Sequence[StoredChunk]) -> None:
-        terms = [" ".join(terms_of(stored.text)) for stored in chunks]
+        terms = [" ".join(terms_of(" ".join(each.text for each in stored.chunk.sentences))) for stored in chunks]
         headings = {c: " ".join(terms_of(f"{title or ''} {c or ''}")) for c in {s.chunk.chapter for s in chunks}}
         for index, stored in enumerate(chunks):
             chunk = stored.chunk
             around = [i for i in (index - 1, index, index + 1) if 0 <= i < len(chunks)]
-            context = " ".join(terms[i] for i in around if chunks[i].chunk.kind == chunk.kind)
-            document = tantivy.Document(text=terms[index], context=context, heading=headings[chunk.chapter])
+            opens = " ".join(terms_of(stored.opens))
+            # The heading stays out of the middle, where it would break a phrase.
+            context = " ".join([*(terms[i] for i in around if chunks[i].chunk.kind == chunk.kind), opens])
+            document = tantivy.Document(
+                text=f"{opens} {terms[index]}", context=context, heading=headings[chunk.chapter]
+            )
             document.add_unsigned("row", first_row + index)
             content = [chunk.sentences, chunk.chapter, chunk.kind, stored.opens]
             document.add_bytes("chunk", json.dumps(content, ensure_ascii=False).encode())
@@ -91,8 +95,8 @@ class Reader:
 
     def best(
         self, terms: Sequence[str], limit: int, within: NDArray[np.int64] | None, phrases: Sequence[Sequence[str]]
-    ) -> list[int]:
-        """The best of the rows `within`, or of all, whose surroundings have all the `phrases`."""
+    ) -> dict[int, float]:
+        """The best of the rows `within`, or of all, whose surroundings have all the `phrases`, with plain BM25."""
         clauses = [(Occur.Should, Query.term_query(_SCHEMA, "text", term, "freq")) for term in terms]
         query = Query.boolean_query(clauses)
         required = [self._sequence("context", phrase, 0) for phrase in phrases]
@@ -100,7 +104,7 @@ class Reader:
             query = Query.boolean_query([(Occur.Should, query), *((Occur.Must, each) for each in required)])
         if within is not None:
             query = Query.boolean_query([(Occur.Must, query), (Occur.Must, _among(within.tolist()))])
-        return list(self._scores(query, limit))
+        return self._scores(query, limit)
 
     def score(
         self, rows: list[int], terms: Sequence[str], pairs: Sequence[tuple[str, str]], extra_text_weight: float

@@ -2,14 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
-from typing import Literal
 
 from yt_assets import text
 from yt_assets.library.chunks import StoredChunk
-from yt_assets.records import Span, link_to
+from yt_assets.records import Hit, Mode, Span, link_to
 from yt_assets.search.embedder import load_embedder
 from yt_assets.search.manifest import Placed
 from yt_assets.search.query import Filters, Query
@@ -18,29 +16,11 @@ from yt_assets.search.snapshot import Snapshot
 from yt_assets.search.terms import terms_of, words_in
 from yt_assets.settings import Settings
 
-Mode = Literal["hybrid", "vector", "fts"]
 PASSAGE_S = 45
 _MAX_PASSAGE_SIZE = 1500
 _NEIGHBOUR_S = 15  # a weaker hit this close to a passage is the same moment
 _FIRST_DEPTH, _MAX_DEPTH = 60, 20_000
 _GOOD_ENOUGH = 0.8  # of the best sentence's keywords, for an earlier one to be preferred
-
-
-@dataclass(frozen=True)
-class Hit:
-    id: str
-    video_id: str
-    title: str | None
-    channel: str | None
-    published_at: str | None
-    chapter: str | None
-    source: Literal["speech", "summary"]
-    start_s: float
-    end_s: float
-    ts: str
-    text: str
-    link: str
-    score: float
 
 
 def find_moments(

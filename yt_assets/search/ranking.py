@@ -3,15 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from yt_assets.search.embedder import Vectors
 from yt_assets.search.query import Filters, Query
 from yt_assets.search.snapshot import Rows, Snapshot
 
+Scores = NDArray[np.float64]
 # Chunks that resemble everything, such as small talk, are marked down by this share of that resemblance.
 _BLANDNESS_WEIGHT = 0.2
 # For a chunk that has all of the query's words, in standard deviations of similarity.
 _COVERAGE_WEIGHT = 1.5
+_CHANCE_AND_REAL_COVERAGE = (0.4, 0.75)
 _MIN_SPREAD = 0.02  # a handful of chunks says little about what is usual
 
 
@@ -28,11 +31,11 @@ def rank(
     """Gather `depth` candidates by meaning and by keyword, then score each in both ways."""
     allowed = None if filters == Filters() else _allowed_rows(snapshot, filters)
     found: list[Rows] = []
-    exhausted = True
+    exhausted, best_match = True, 0.0
     if query.phrases or (use_keywords and query.terms):
         by_keyword = snapshot.keywords.best(query.terms, depth, allowed, query.phrase_terms)
-        found.append(snapshot.only_live(np.array(by_keyword, np.int64)))
-        exhausted = len(by_keyword) < depth
+        found.append(snapshot.only_live(np.array(list(by_keyword), np.int64)))
+        exhausted, best_match = len(by_keyword) < depth, max(by_keyword.values(), default=0.0)
     if vector is not None and not query.phrases:
         found.append(snapshot.nearest(vector, depth) if allowed is None else snapshot.scan(vector, allowed, depth))
         exhausted = depth >= len(snapshot.live_rows if allowed is None else allowed)
@@ -41,7 +44,13 @@ def rank(
     if len(rows) and vector is not None:
         scores += _meaning_scores(snapshot, vector, rows)
     if len(rows) and use_keywords and query.terms:
-        scores += _keyword_scores(snapshot, query, rows)
+        # Words that the library lacks count towards the whole, so a stray match in a foreign query stays small.
+        whole = max(sum(snapshot.keywords.rarity(query.terms).values()), 1)
+        by_row = snapshot.keywords.score(rows.tolist(), query.terms, query.pairs, _COVERAGE_WEIGHT / whole)
+        keyword_scores = np.array([by_row.get(row, 0.0) for row in rows.tolist()])
+        scores += keyword_scores
+        if vector is not None:
+            scores += _language_handicaps(snapshot, rows, keyword_scores, coverage=best_match / whole)
     order = np.argsort(-scores, kind="stable")
     return Ranking(rows[order].tolist(), scores[order].tolist(), exhausted)
 
@@ -61,8 +70,13 @@ def _meaning_scores(snapshot: Snapshot, vector: Vectors, rows: Rows) -> Vectors:
     return scores
 
 
-def _keyword_scores(snapshot: Snapshot, query: Query, rows: Rows) -> list[float]:
-    # Words that the library lacks count towards the whole, so one stray match in a foreign query stays small.
-    whole = sum(snapshot.keywords.rarity(query.terms).values())
-    scores = snapshot.keywords.score(rows.tolist(), query.terms, query.pairs, _COVERAGE_WEIGHT / max(whole, 1))
-    return [scores.get(row, 0.0) for row in rows.tolist()]
+def _language_handicaps(snapshot: Snapshot, rows: Rows, keyword_scores: Scores, coverage: float) -> Scores:
+    """An English talk cannot match Korean words, while any Korean talk matches a few by chance.
+
+    So, unless some chunk has most of the query, each language is lifted until its best keyword score equals the best.
+    """
+    languages = np.array([snapshot.manifest.videos[owner].video.lang or "" for owner in snapshot.owners[rows].tolist()])
+    handicaps = np.zeros(len(rows))
+    for lang in set(languages.tolist()):
+        handicaps[languages == lang] = keyword_scores.max() - keyword_scores[languages == lang].max()
+    return handicaps * float(np.interp(coverage, _CHANCE_AND_REAL_COVERAGE, (1, 0)))

@@ -1,0 +1,125 @@
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import certifi
+import hypothesis
+import mcp
+import pytest
+
+from yt_assets_tests.standin.process import serving
+from yt_assets_tests.youtube import YouTube, write_example
+
+SCRIPTS = Path(sys.executable).parent
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=120, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+def need(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not installed")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("YT_TESTS_ALLOW_NO_SKIP"):
+        report.outcome = "failed"
+    return report
+
+
+def isolate(patch, home):
+    """None of the developer's own settings reach a test, apart from where models are cached."""
+    for name in os.environ:
+        if name.startswith(("YT_", "OPENAI_", "WEBSHARE_", "DAGSTER_HOME")) and name not in (
+            "YT_MODEL_CACHE",
+            "YT_TESTS_ALLOW_NO_SKIP",
+        ):
+            patch.delenv(name)
+    patch.setenv("YT_HOME", str(home))
+    patch.setenv("YT_REQUESTS_PER_HOUR", "0")
+    patch.setenv("YT_WHISPER_MODEL", "tiny")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "내 home's"
+    isolate(monkeypatch, folder)
+    monkeypatch.chdir(tmp_path)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def standin(tmp_path_factory):
+    need("openssl")
+    folder = tmp_path_factory.mktemp("catalogue")
+    write_example(folder)
+    with serving(folder) as running, pytest.MonkeyPatch.context() as patch:
+        for name, value in running.env.items():
+            patch.setenv(name, value)
+        patch.setattr(certifi, "where", lambda: running.env["SSL_CERT_FILE"])
+        yield YouTube(**vars(running))
+
+
+@pytest.fixture
+def youtube(standin):
+    write_example(standin.folder)
+    standin.forget_requests()
+    yield standin
+    assert not {"crash", "unknown", "refused"} & set(standin.kinds())
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+def cli(*arguments, code=0, stdin=None):
+    done = subprocess.run([SCRIPTS / "yt-ai", *map(str, arguments)], capture_output=True, encoding="utf-8", input=stdin)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == code, done.stderr
+    return done
+
+
+def cli_json(*arguments, code=0):
+    return json.loads(cli(*arguments, "--json", code=code).stdout)
+
+
+@asynccontextmanager
+async def assistant(**env):
+    """A real MCP client on a real `yt-ai-mcp`."""
+    launch = mcp.StdioServerParameters(command=str(SCRIPTS / "yt-ai-mcp"), env=os.environ | env)
+    async with mcp.Client(launch) as client:
+        yield client
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    assert json.loads(result.content[0].text) == result.structured_content
+    return result.structured_content
+
+
+async def refusal(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert result.is_error
+    return result.content[0].text
+
+
+def eventually(condition, seconds=150):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.25)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]

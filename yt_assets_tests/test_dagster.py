@@ -1,0 +1,198 @@
+import json
+import shutil
+import subprocess
+import urllib.error
+import urllib.request
+from contextlib import contextmanager, suppress
+from itertools import pairwise
+
+import dagster as dg
+import psutil
+import yaml
+
+from yt_assets import api, settings
+from yt_assets.definitions import defs
+from yt_assets.library.database import open_library
+from yt_assets.pipeline import automation, history, partitions
+from yt_assets.pipeline.instance import open_instance
+from yt_assets.records import STAGES
+from yt_assets_tests.conftest import SCRIPTS, cli, eventually, free_port
+from yt_assets_tests.youtube import ROOT, ago, video
+
+
+def green(instance, asset="embedded"):
+    return instance.get_materialized_partitions(dg.AssetKey(asset))
+
+
+def tick(sensor, instance):
+    return sensor.evaluate_tick(dg.build_sensor_context(instance=instance, definitions=defs))
+
+
+def test_the_graph():
+    dg.Definitions.validate_loadable(defs)
+    graph = defs.resolve_asset_graph()
+    chain = [dg.AssetKey(name) for name in ("subscriptions", *STAGES, "search_index", "daily_digest")]
+    assert all(before in graph.get(after).parent_keys for before, after in pairwise(chain))
+
+
+def test_the_checkouts_configuration_is_the_homes():
+    checkout = yaml.safe_load((ROOT / "dagster.yaml").read_text())
+    assert checkout.pop("storage") == {"sqlite": {"base_dir": "data/dagster"}}
+    assert checkout == yaml.safe_load((ROOT / "yt_assets" / "pipeline" / "dagster.yaml").read_text())
+
+
+def test_plain_dagster_commands_share_the_library_and_the_history(youtube, tmp_path, monkeypatch):
+    shutil.copy(ROOT / "dagster.yaml", tmp_path)
+    monkeypatch.setenv("YT_HOME", str(tmp_path / "data"))
+    materialize = [SCRIPTS / "dagster", "asset", "materialize", "-m", "yt_assets.definitions", "--select"]
+    config = {"ops": {"requests": {"config": {"sources": ["https://youtu.be/manualsubs1"]}}}}
+    subprocess.run([*materialize, "requests", "--config-json", json.dumps(config)], check=True)
+    subprocess.run([*materialize, "group:videos", "--partition", "manualsubs1"], check=True)
+    assert api.search("oven").hits
+    api.fetch("autosubs001")
+    instance = open_instance(tmp_path / "data")
+    assert green(instance) == {"manualsubs1", "autosubs001"}
+    latest = instance.get_latest_materialization_event(dg.AssetKey("embedded")).asset_materialization
+    facts = {name: fact.value for name, fact in latest.metadata.items()}
+    assert facts["link"].endswith("autosubs001") and facts["seconds"] >= 0
+    assert (facts["title"], facts["transcript source"], facts["chunks"]) == (
+        "Title of autosubs001",
+        "automatic captions",
+        1,
+    )
+
+
+def test_keys_typed_into_the_ui(youtube, home):
+    instance = open_instance(home)
+    instance.add_dynamic_partitions("videos", ["autosubs001", "../a link"])
+
+    def run(key, *stages):
+        job = defs.resolve_job_def("ingest")
+        selection = [dg.AssetKey(str(stage)) for stage in stages]
+        return job.execute_in_process(
+            instance=instance, partition_key=key, asset_selection=selection, raise_on_error=False
+        )
+
+    assert run("autosubs001", "downloaded").success
+    assert api.show("autosubs001").video.status == "downloaded"
+    assert run("autosubs001", "embedded").success
+    assert api.search("oven").hits and youtube.kinds().count("timedtext") == 1
+    assert "11-character" in run("../a link", *STAGES).get_step_failure_events()[0].step_failure_data.error.message
+
+
+def test_scattered_keys_make_a_run_for_each_stretch(home):
+    instance = open_instance(home)
+    partitions.register(instance, home, keys := [f"key{n}" for n in range(120)])
+    stretches = list(partitions.stretches(instance, [keys[119], *keys[:60], keys[62]]))
+    assert stretches == [[keys[119]], keys[:50], keys[50:60], [keys[62]]]
+
+
+def test_pruning_leaves_partitions_green(youtube, home, monkeypatch):
+    for video_id in ("manualsubs1", "autosubs001", "removed0001"):
+        api.fetch(video_id)
+    monkeypatch.setenv("YT_HISTORY_RUNS", "1")
+    instance = open_instance(home)
+    assert history.prune(instance, settings.load()) == 3
+    assert instance.get_runs_count() == 1
+    assert all(green(instance, stage) >= {"manualsubs1", "autosubs001"} for stage in STAGES)
+
+
+def test_checks(youtube, home):
+    youtube.publish(youtube.talk("cutshort001", ["Only this."], duration=3000), video("complete001", duration=9))
+    api.fetch(["cutshort001", "complete001"])
+    with open_library(home) as db:
+        db.execute("UPDATE transcripts SET cue_count = 0 WHERE video_id = 'complete001'")
+    next((home / "index").rglob("hnsw-*")).unlink()
+    results = defs.resolve_job_def("check").execute_in_process().get_asset_check_evaluations()
+    assert {
+        each.check_name: (each.passed, getattr(each.metadata.get("newest"), "value", None)) for each in results
+    } == {
+        "no_empty_transcripts": (False, "complete001"),
+        "no_truncated_transcripts": (False, "cutshort001"),
+        "index_is_current": (False, None),
+    }
+    assert [each.job_name for each in tick(automation.upkeep_sensor, open_instance(home)).run_requests] == ["index"]
+
+
+def test_a_block_pauses_background_work_visibly(youtube, home):
+    api.subscribe("@workshop")
+    instance = open_instance(home)
+    assert tick(automation.subscription_sensor, instance).run_requests
+    api.discover()
+    assert tick(automation.subscription_sensor, instance).skip_message == "No subscription is due."
+    assert tick(automation.waiting_sensor, instance).run_requests
+    api.fetch("botcheck001")
+    assert "bot check" in tick(automation.waiting_sensor, instance).skip_message
+    assert "paused: until" in cli("status").stdout
+    assert api.fetch("autosubs001").exit_code == 0
+
+
+def test_the_schedule_asks_for_today(home):
+    from yt_assets.records import now
+
+    context = dg.build_schedule_context(open_instance(home), now(), repository_def=defs.get_repository_def())
+    [request] = automation.digest_schedule.evaluate_tick(context).run_requests
+    assert request.partition_key == api.digest().date
+
+
+@contextmanager
+def running_up():
+    port = free_port()
+    with subprocess.Popen([SCRIPTS / "yt-ai", "up", "--port", str(port)], stdout=subprocess.PIPE, text=True) as up:
+        try:
+            assert str(port) in up.stdout.readline()
+            yield up, port
+        finally:
+            family = psutil.Process(up.pid).children(recursive=True)
+            up.terminate()
+            assert up.wait(60) == 0
+            assert not [each for each in psutil.wait_procs(family, 10)[1] if each.status() != psutil.STATUS_ZOMBIE]
+
+
+def status_of(port, **headers):
+    try:
+        return urllib.request.urlopen(
+            urllib.request.Request(f"http://127.0.0.1:{port}/server_info", headers=headers)
+        ).status
+    except urllib.error.HTTPError as error:
+        return error.code
+
+
+def test_unattended(youtube, home, monkeypatch):
+    monkeypatch.setenv("YT_DISCOVER_INTERVAL_S", "15")
+    channel = youtube.open_channel("unattended")
+    api.subscribe(channel)
+    youtube.publish(*(video(f"backlog{n:04}", channel, published=ago(hours=n + 1)) for n in range(30)))
+    instance = open_instance(home)
+
+    def searchable():
+        return api.status().counts.get("transcribed", 0)
+
+    with running_up() as (_, port):
+        assert status_of(port) == 200
+        assert status_of(port, Host="evil.example") == status_of(port, Origin="http://evil.example") == 403
+        assert "already running" in cli("up", "--port", free_port(), code=1).stderr
+        eventually(searchable)
+        [run] = instance.get_runs(dg.RunsFilter(job_name="ingest"))
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(int(run.tags["yt/process"].split()[0])).kill()
+        youtube.publish(youtube.talk("brandnew001", ["Quokkas live on an island."], channel=channel, published=ago()))
+        eventually(lambda: searchable() == 31 and not api.status().waiting)
+        eventually(lambda: api.search("quokka").hits[0].video_id == "brandnew001")
+        assert instance.get_run_by_id(run.run_id).is_failure
+        eventually(lambda: len(green(instance)) == 31)
+
+
+def test_a_run_whose_process_is_gone_is_ended(home):
+    from yt_assets import processes
+
+    instance, job = open_instance(home), defs.resolve_job_def("index")
+    with subprocess.Popen([SCRIPTS / "python", "-c", "input()"], stdin=subprocess.PIPE) as process:
+        run = instance.create_run_for_job(
+            job, status=dg.DagsterRunStatus.STARTED, tags={"yt/process": processes.name_of(process.pid)}
+        )
+        history.end_dead_runs(instance, settings.load())
+        assert history.is_running(instance, "index")
+        process.kill()
+    history.end_dead_runs(instance, settings.load())
+    assert instance.get_run_by_id(run.run_id).is_failure

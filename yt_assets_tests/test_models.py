@@ -1,0 +1,98 @@
+import json
+import threading
+import zlib
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+
+from yt_assets import api, settings
+from yt_assets.library.database import column, open_library
+from yt_assets.search.embedder import DEFAULT_MODELS, chosen_model, load_embedder
+from yt_assets_tests.talks import TALKS, publish_talks
+
+SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def test_the_compiled_model_agrees_with_sentence_transformers():
+    from sentence_transformers import SentenceTransformer
+
+    texts = [
+        *(" ".join(lines) for lines in TALKS.values()),
+        "빵?",
+        "rare \U000c0000 bytes",
+        " ".join(TALKS["cooking0001"] * 3),
+    ]
+    reference = SentenceTransformer(DEFAULT_MODELS["local"]).float().encode(texts, normalize_embeddings=True)
+    current = settings.load()
+    assert (load_embedder(current, chosen_model(current)).documents(texts) * reference).sum(axis=1).min() > 0.99
+
+
+def test_another_model_keeps_its_prompts_and_pooling(tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    reference = SentenceTransformer(SMALL_MODEL, prompts={"query": "question: ", "document": "passage: "})
+    reference.save(str(tmp_path / "model"))
+    embedder = load_embedder(settings.load(), f"local:{tmp_path / 'model'}")
+    assert embedder.query("bread") == pytest.approx(reference.encode("question: bread"), abs=1e-5)
+    assert embedder.documents(["bread"])[0] == pytest.approx(reference.encode("passage: bread"), abs=1e-5)
+
+
+@pytest.fixture
+def service(monkeypatch):
+    """A local server with OpenAI's embeddings route. It fails once `budget` requests are spent."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            server.budget -= 1
+            allowed = server.budget >= 0 and self.headers["Authorization"] == "Bearer sk-test"
+            server.texts += asked["input"] if allowed else []
+            vectors = [
+                np.bincount([zlib.crc32(w.encode()) % 256 for w in t.split()], minlength=256) for t in asked["input"]
+            ]
+            data = [{"index": index, "embedding": (vector * 1.0).tolist()} for index, vector in enumerate(vectors)]
+            self.send_response(200 if allowed else 401)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps({"data": data[::-1]} if allowed else {"error": "bad key sk-test"}).encode())
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.budget, server.texts = 0, []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
+        monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
+        yield server
+        server.shutdown()
+
+
+def test_reembed_resumes_and_search_works_throughout(youtube, service, home, monkeypatch):
+    api.fetch(publish_talks(youtube))
+    monkeypatch.setenv("YT_EMBEDDING_BACKEND", "openai")
+    service.budget = 4
+    with pytest.raises(api.YtError, match="401") as failure:
+        api.reembed()
+    assert "sk-test" not in str(failure.value)
+    assert api.fetch("autosubs001").exit_code == 0
+    assert api.search("가장 큰 행성").hits[0].video_id == "astronomy01"
+    assert api.status().embedding_model.startswith("local:")
+
+    service.budget = 100
+    api.reembed()
+    assert len(service.texts) == len(set(service.texts))
+    assert api.search("The rings of Saturn are made of ice.", mode="vector").hits[0].video_id == "astronomy01"
+    assert "The rings of Saturn are made of ice." in service.texts
+    with open_library(home) as db:
+        assert column(db, "SELECT DISTINCT model FROM embeddings") == ["openai:text-embedding-3-small"]
+    assert api.reembed() == 0
+
+
+def test_a_wrong_model_changes_nothing(youtube, tmp_path, monkeypatch):
+    api.fetch("autosubs001")
+    monkeypatch.setenv("YT_EMBEDDING_MODEL", str(tmp_path / "missing"))
+    with pytest.raises(api.YtError, match="could not be loaded"):
+        api.reembed()
+    assert api.search("oven").hits

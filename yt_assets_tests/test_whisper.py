@@ -1,0 +1,69 @@
+import subprocess
+import wave
+
+import numpy as np
+import pytest
+from faster_whisper import decode_audio
+
+from yt_assets import settings
+from yt_assets.errors import YtError
+from yt_assets.transcripts import audio
+from yt_assets.transcripts.audio import RATE
+from yt_assets.transcripts.whisper import transcribe
+from yt_assets_tests.conftest import need
+from yt_assets_tests.youtube import BROT, SAMPLE
+
+SPEECH = decode_audio(str(SAMPLE))
+
+
+def recording(path, *parts):
+    with wave.open(str(path), "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes((np.concatenate(parts) * 32767).astype("<i2").tobytes())
+    return path
+
+
+def music(seconds):
+    beat = np.arange(RATE // 2) / RATE
+    notes = 220 * 2 ** (np.random.default_rng(0).choice([0, 2, 4, 7, 9], seconds * 2) / 12)
+    return np.concatenate(
+        [sum(np.sin(2 * np.pi * n * k * beat) / k for k in (1, 2, 3)) * np.exp(-4 * beat) / 5 for n in notes]
+    )
+
+
+def test_music_and_silence_give_no_text(tmp_path):
+    transcript = transcribe(recording(tmp_path / "a.wav", music(30), np.zeros(30 * RATE)), settings.load())
+    assert (transcript.cues, transcript.lang) == ([], None)
+
+
+def test_words_keep_their_times_across_silences_and_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(audio, "_BLOCK", 23 * RATE)  # so that speech straddles blocks
+    path = recording(tmp_path / "a.wav", music(20), SPEECH, np.zeros(40 * RATE), SPEECH)
+    words = [word for cue in transcribe(path, settings.load()).cues for word in cue.words]
+    starts = [word.start_s for word in words if word.text.startswith("Today")]
+    assert starts == pytest.approx([20, 60 + len(SPEECH) / RATE], abs=0.4)
+    assert sum("oven" in word.text for word in words) == 2
+    assert words == sorted(words, key=lambda word: word.start_s)
+
+
+def test_the_language_is_not_taken_from_the_intro(tmp_path):
+    need("espeak-ng")
+    subprocess.run(["espeak-ng", "-v", "de", "-w", tmp_path / "de.wav", " ".join(BROT * 4)], check=True)
+    path = recording(tmp_path / "a.wav", decode_audio(str(tmp_path / "de.wav")), *[SPEECH] * 6)
+    assert transcribe(path, settings.load()).lang == "en"
+
+
+def test_a_damaged_model_is_converted_again(tmp_path, monkeypatch):
+    from yt_assets.models.whisper import converted_folder
+
+    monkeypatch.setenv("YT_MODEL_CACHE", str(tmp_path / "models"))
+    (converted_folder(settings.load()) / "model.bin").write_bytes(b"cut short")
+    monkeypatch.setenv("YT_WHISPER_MODEL", str(converted_folder(settings.load())))
+    assert "oven" in transcribe(SAMPLE, settings.load()).cues[-1].text
+
+
+def test_an_impossible_precision_is_named(monkeypatch):
+    monkeypatch.setenv("YT_WHISPER_DEVICE", "cpu")
+    monkeypatch.setenv("YT_WHISPER_COMPUTE_TYPE", "int8_float16")
+    with pytest.raises(YtError, match="YT_WHISPER_COMPUTE_TYPE"):
+        transcribe(SAMPLE, settings.load())
