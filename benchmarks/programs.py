@@ -40,6 +40,9 @@ class Program:
         self.folder.mkdir(parents=True, exist_ok=True)
         homes = dict.fromkeys(("YT_HOME", "YT_MEM_AI_HOME"), str(self.folder))
         fixed = {"YT_STORE_PATH": str(self.folder / "lance"), "YT_REQUESTS_PER_HOUR": "0", "HF_HUB_OFFLINE": "1"}
+        # Neither may find the other's JavaScript runtime.
+        others = (each for each in os.get_exec_path() if Path(each) != Path(sys.executable).parent)
+        fixed["PATH"] = os.pathsep.join([str(self.scripts), *others])
         return {**os.environ, **homes, **fixed, **self.extra_env}
 
     def cli(self, *arguments: object) -> Run:

@@ -1,15 +1,16 @@
 """The `yt-ai-mcp` program."""
 
+import sys
 import threading
 from importlib.metadata import version
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.prompts.base import Prompt, PromptArgument
 from mcp.types import Tool
 
-from mcp_bridge import setting_tools, subscription_tools, video_tools  # noqa: F401 - they register their tools
-from mcp_bridge.registry import TOOLS
-from yt_assets import api, processes
+from mcp_bridge import registry, setting_tools, subscription_tools, video_tools  # noqa: F401 - they register their tools
+from yt_assets import api, processes, settings, skills
 
 INSTRUCTIONS = """The user's local YouTube memory. For a link, call analyze_video; for a question about what they \
 have watched, call search. Cite moments as links: the video's url plus &t=<seconds>s. A reply with next_cursor has \
@@ -29,13 +30,52 @@ class _Server(MCPServer[Any]):
 
 def build() -> MCPServer[Any]:
     server = _Server("yt-assets", instructions=INSTRUCTIONS, version=version("yt-assets"), log_level="WARNING")
-    for tool in TOOLS:
+    for tool in _offered():
         server.add_tool(tool.function, description=tool.description, annotations=tool.annotations)
+    for book in skills.PLAYBOOKS:
+        if book.is_prompt:
+            server.add_prompt(_prompt(book))
     return server
+
+
+def _offered() -> list[registry.Tool]:
+    known = {tool.toolset for tool in registry.TOOLS}
+    wanted = set(settings.load().toolsets.replace(",", " ").split()) or known
+    if wanted - known:
+        raise api.UsageError(f"YT_TOOLSETS takes {', '.join(sorted(known))}, not {', '.join(sorted(wanted - known))}.")
+    return [tool for tool in registry.TOOLS if tool.toolset in wanted or tool.function.__name__ == "job"]
+
+
+def _prompt(book: skills.Playbook) -> Prompt:
+    def fill(**given: str) -> str:
+        return book.prompt(given.get(book.argument, ""))
+
+    arguments = [PromptArgument(name=book.argument, description=None, required=not book.is_optional)]
+    return Prompt(
+        name=f"yt_{book.name}",
+        title=None,
+        description=book.description,
+        arguments=arguments,
+        fn=fill,
+        context_kwarg=None,
+    )
+
+
+def _warm_up_soon() -> None:
+    threading.Timer(0.3, api.warm_up).start()  # after the handshake, which it would slow
+
+
+def http_app() -> Any:
+    """Without sessions, so that assistants carry on when `yt-ai up` restarts."""
+    _warm_up_soon()
+    return build().streamable_http_app(stateless_http=True, json_response=True)
 
 
 def main() -> None:
     processes.tune_for_program()
-    server = build()
-    threading.Timer(0.3, api.warm_up).start()  # after the handshake, which it would slow
-    server.run()
+    try:
+        server = build()
+        _warm_up_soon()
+        server.run()
+    except api.YtError as error:
+        sys.exit(f"yt-ai-mcp: {error}")

@@ -13,7 +13,7 @@ FIRST_DIGEST_DAY = date(2026, 1, 1)
 
 Mode = Literal["hybrid", "vector", "fts"]
 Method = Literal["auto", "captions", "whisper"]
-TranscriptSource = Literal["human captions", "automatic captions", "subtitle file", "whisper"]
+TranscriptSource = Literal["human captions", "automatic captions", "subtitle file", "whisper", "imported"]
 # What is being worked on, how much of it is done, and how much there is.
 Progress = Callable[[str, float, float], None]
 

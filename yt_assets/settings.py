@@ -67,6 +67,16 @@ class Settings(BaseModel):
     )
     hf_token: SecretStr | None = Field(default=None, alias="HF_TOKEN", description="For gated Hugging Face models.")
 
+    writer: Annotated[Literal["off", "claude", "codex", "openai"], _LOWER] = Field(
+        default="off", description="A language model that writes unattended. Transcripts are sent to it."
+    )
+    writer_model: str = Field(default="", pattern=r"^(?:\w[\w.:/@\[\]-]*)?$", description="The writer's model.")
+    writer_url: str = Field(default="http://127.0.0.1:11434/v1", description="The `openai` writer's address.")
+    writer_api_key: SecretStr | None = Field(default=None, description="The `openai` writer's key, if it needs one.")
+    writer_input_bytes: Annotated[int, HARMLESS] = Field(
+        default=0, ge=0, description="The most text in one request; 0 means 9,000 for `openai`, else 300,000."
+    )
+
     cookies_browser: Annotated[Browser | None, _LOWER] = Field(
         default=None, description="Sign in to YouTube with this browser's cookies."
     )
@@ -94,6 +104,10 @@ class Settings(BaseModel):
     timezone: Annotated[ZoneInfo | None, HARMLESS] = Field(
         default=None, description="The digest's time zone, such as Asia/Seoul; blank for the system's."
     )
+    toolsets: Annotated[str, _LOWER] = Field(
+        default="", description="Comma-separated groups of tools to offer; blank for all."
+    )
+    mcp_port: int = Field(default=17435, ge=1, le=65535, description="Where `yt-ai up` serves MCP.")
     mcp_wait_s: Annotated[float, HARMLESS] = Field(
         default=40, ge=0, le=45, description="Seconds that a tool waits for long work before it answers with a job."
     )

@@ -4,8 +4,10 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import certifi
@@ -44,6 +46,7 @@ def isolate(patch, home):
             patch.delenv(name)
     patch.setenv("YT_HOME", str(home))
     patch.setenv("YT_REQUESTS_PER_HOUR", "0")
+    patch.setenv("YT_MCP_PORT", str(free_port()))
     patch.setenv("YT_WHISPER_MODEL", "tiny")
 
 
@@ -123,3 +126,26 @@ def eventually(condition, seconds=150):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+@contextmanager
+def json_service(answer):
+    """A local server whose `answer(body, headers)` gives a status and a JSON reply. Yields its address."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            status, reply = answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.headers)
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(reply).encode())
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import urllib.error
@@ -172,6 +173,7 @@ def test_unattended(youtube, home, monkeypatch):
         assert status_of(port) == 200
         assert status_of(port, Host="evil.example") == status_of(port, Origin="http://evil.example") == 403
         assert "already running" in cli("up", "--port", free_port(), code=1).stderr
+        assert status_of(int(os.environ["YT_MCP_PORT"])) == 401
         eventually(searchable)
         [run] = instance.get_runs(dg.RunsFilter(job_name="ingest"))
         with suppress(psutil.NoSuchProcess):
@@ -181,6 +183,7 @@ def test_unattended(youtube, home, monkeypatch):
         eventually(lambda: api.search("quokka").hits[0].video_id == "brandnew001")
         assert instance.get_run_by_id(run.run_id).is_failure
         eventually(lambda: len(green(instance)) == 31)
+        assert "tools from http" in next(each.detail for each in api.doctor() if each.name == "up")
 
 
 def test_a_run_whose_process_is_gone_is_ended(home):

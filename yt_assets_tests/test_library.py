@@ -113,3 +113,13 @@ def test_the_event_log_is_rotated(home, monkeypatch):
         events.log_event(settings.load(), "test", f"event {number}")
     assert sorted(file.name[12:] for file in (home / "logs").iterdir()) == ["", ".1", ".2", ".3"]
     assert "event 39" in (home / "logs" / "common.jsonl").read_text()
+
+
+def test_doctor_tries_things_and_names_the_fix(youtube, monkeypatch):
+    api.fetch("autosubs001")
+    monkeypatch.setenv("PATH", "")
+    findings = {each["name"]: each for each in cli_json("doctor")}
+    assert "autosubs001" in findings["search"]["detail"] and "tools from" in findings["mcp"]["detail"]
+    assert findings["ffmpeg"]["verdict"] == "warning" and "install" in findings["ffmpeg"]["detail"]
+    monkeypatch.setenv("YT_TOOLSETS", "nonsense")
+    assert [each["name"] for each in cli_json("doctor", code=1) if each["verdict"] == "failed"] == ["mcp"]

@@ -40,7 +40,7 @@ async def test_long_replies_come_in_pages(youtube, tmp_path):
     lines = [f"{n}번째 문장에서는 아주 긴 이야기를 천천히 이어 갑니다." for n in range(900)]
     youtube.publish(youtube.talk("longkorean1", lines, "ko", title="긴 강연", description="설명 " * 1500))
     (tmp_path / "history.json").write_text(json.dumps([{"titleUrl": f"youtu.be/watched{n:04}"} for n in range(250)]))
-    api.import_history("history.json")
+    api.import_from("history.json")
     async with assistant() as client:
         pages = [await call(client, "analyze_video", url="longkorean1")]
         while cursor := pages[-1]["next_cursor"]:

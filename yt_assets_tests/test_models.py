@@ -1,7 +1,5 @@
-import json
-import threading
 import zlib
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +7,7 @@ import pytest
 from yt_assets import api, settings
 from yt_assets.library.database import column, open_library
 from yt_assets.search.embedder import DEFAULT_MODELS, chosen_model, load_embedder
+from yt_assets_tests.conftest import json_service
 from yt_assets_tests.talks import TALKS, publish_talks
 
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -40,33 +39,21 @@ def test_another_model_keeps_its_prompts_and_pooling(tmp_path):
 
 @pytest.fixture
 def service(monkeypatch):
-    """A local server with OpenAI's embeddings route. It fails once `budget` requests are spent."""
+    """OpenAI's embeddings route, which refuses once `budget` requests are spent."""
+    state = SimpleNamespace(budget=0, texts=[])
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            server.budget -= 1
-            allowed = server.budget >= 0 and self.headers["Authorization"] == "Bearer sk-test"
-            server.texts += asked["input"] if allowed else []
-            vectors = [
-                np.bincount([zlib.crc32(w.encode()) % 256 for w in t.split()], minlength=256) for t in asked["input"]
-            ]
-            data = [{"index": index, "embedding": (vector * 1.0).tolist()} for index, vector in enumerate(vectors)]
-            self.send_response(200 if allowed else 401)
-            self.send_header("Content-Type", "application/json")
-            self.end_headers()
-            self.wfile.write(json.dumps({"data": data[::-1]} if allowed else {"error": "bad key sk-test"}).encode())
+    def answer(asked, headers):
+        state.budget -= 1
+        if state.budget < 0 or headers["Authorization"] != "Bearer sk-test":
+            return 401, {"error": "bad key sk-test"}
+        state.texts += asked["input"]
+        counts = (np.bincount([zlib.crc32(w.encode()) % 256 for w in t.split()], minlength=256) for t in asked["input"])
+        return 200, {"data": [{"index": n, "embedding": (v * 1.0).tolist()} for n, v in enumerate(counts)][::-1]}
 
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.budget, server.texts = 0, []
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
+    with json_service(answer) as url:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{url}/v1")
         monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
-        yield server
-        server.shutdown()
+        yield state
 
 
 def test_reembed_resumes_and_search_works_throughout(youtube, service, home, monkeypatch):

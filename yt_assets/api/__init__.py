@@ -1,25 +1,26 @@
 """The public operations. Each returns a typed value and raises `YtError` with a message for the user."""
 
 from yt_assets.api.arguments import absolute
+from yt_assets.api.assistants import apply_plan, autostart, hosts, plan_install, plan_uninstall
 from yt_assets.api.config import Changed, Setting, config_get, config_list, config_path, config_set, config_unset
+from yt_assets.api.diagnosis import Finding, doctor
 from yt_assets.api.fetching import Fetched, fetch, fetch_pending, reembed, update_index
 from yt_assets.api.following import (
     Discovered,
-    Imported,
     ListedVideo,
     channel_list,
     discover,
-    import_history,
     subscribe,
     subscriptions,
     unsubscribe,
 )
+from yt_assets.api.importing import Imported, import_from
 from yt_assets.api.jobs import Job, get_job, start_job
 from yt_assets.api.plain import to_plain
 from yt_assets.api.searching import Found, Recommendation, dislike, like, recommend, search, warm_up
 from yt_assets.api.serving import up
 from yt_assets.api.videos import Status, VideoDetail, delete, list_videos, show, status, transcribed_id
-from yt_assets.api.writing import Digest, digest, save_summary
+from yt_assets.api.writing import Digest, digest, save_summary, summarize
 from yt_assets.errors import NotFoundError, SourceError, UsageError, YtError
 from yt_assets.records import Outcome, Video, Watcher
 
@@ -28,6 +29,7 @@ __all__ = [
     "Digest",
     "Discovered",
     "Fetched",
+    "Finding",
     "Found",
     "Imported",
     "Job",
@@ -44,6 +46,8 @@ __all__ = [
     "Watcher",
     "YtError",
     "absolute",
+    "apply_plan",
+    "autostart",
     "channel_list",
     "config_get",
     "config_list",
@@ -54,12 +58,16 @@ __all__ = [
     "digest",
     "discover",
     "dislike",
+    "doctor",
     "fetch",
     "fetch_pending",
     "get_job",
-    "import_history",
+    "hosts",
+    "import_from",
     "like",
     "list_videos",
+    "plan_install",
+    "plan_uninstall",
     "recommend",
     "reembed",
     "save_summary",
@@ -69,6 +77,7 @@ __all__ = [
     "status",
     "subscribe",
     "subscriptions",
+    "summarize",
     "to_plain",
     "transcribed_id",
     "unsubscribe",

@@ -50,7 +50,7 @@ def fetch(
     ids, unreadable = intake.take_requests(current, named, limit, method, force)
     for outcome in unreadable:
         watcher.finished(outcome)
-    return Fetched(unreadable + _ingest(current, watcher, ids, force))
+    return Fetched(unreadable + ingest(current, watcher, ids, force))
 
 
 def fetch_pending(since: Day = None, limit: int | None = None, *, watcher: Watcher | None = None) -> Fetched:
@@ -59,7 +59,7 @@ def fetch_pending(since: Day = None, limit: int | None = None, *, watcher: Watch
     current = settings.load()
     with open_library(current.home) as db:
         ids = queue.waiting(db, due_only=False, since=parse_day(since, "since"), limit=limit)
-    return Fetched(_ingest(current, watcher or Watcher(), ids, force=False))
+    return Fetched(ingest(current, watcher or Watcher(), ids, force=False))
 
 
 def reembed(*, watcher: Watcher | None = None) -> int:
@@ -85,12 +85,11 @@ def choose_method(captions_only: bool, whisper: bool) -> Method:
     return "captions" if captions_only else "whisper" if whisper else "auto"
 
 
-def _ingest(current: settings.Settings, watcher: Watcher, ids: list[str], force: bool) -> list[Outcome]:
+def ingest(current: settings.Settings, watcher: Watcher, ids: list[str], force: bool) -> list[Outcome]:
     if not ids:
         return []
     from yt_assets.pipeline import runs
 
-    watcher.planned(ids)
     outcomes = runs.ingest(current, watcher, ids, force)
     keep_index_up(current, watcher)
     return outcomes

@@ -36,12 +36,6 @@ class Discovered:
         return exit_code_of(self.problems, self.polled)
 
 
-@dataclass(frozen=True)
-class Imported:
-    found: int
-    queued: int
-
-
 def subscribe(
     sources: str | Sequence[str],
     *,
@@ -197,16 +191,6 @@ def channel_list(url: str, limit: int = 20, after: Day = None, before: Day = Non
         )
         for video in islice(chosen, limit)
     ]
-
-
-def import_history(path: str | Path, limit: int | None = None) -> Imported:
-    """Queue the videos of a Takeout watch history, the most recently watched first."""
-    check_count(limit, "limit")
-    if not (file := Path(path).expanduser()).is_file():
-        raise UsageError(f"{path} is not a file. Give Takeout's watch-history.json or watch-history.html.")
-    watched = exports.read_watch_history(file)[:limit]
-    with open_library(settings.load().home) as db:
-        return Imported(len(watched), len(videos.add(db, watched, "history")))
 
 
 def _connect(current: settings.Settings) -> "Connection":

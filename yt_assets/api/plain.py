@@ -8,6 +8,7 @@ from typing import Any
 
 
 def to_plain(value: Any) -> Any:
+    """Dataclasses and named tuples become dictionaries; dates and paths become text."""
     if isinstance(value, Enum):
         return value.value
     if value is None or isinstance(value, str | int | float):

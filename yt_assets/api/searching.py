@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, get_args
 
 from yt_assets import settings
 from yt_assets.api.arguments import Day, check_count, parse_day, video_id_of
-from yt_assets.errors import UsageError, YtError
+from yt_assets.errors import UsageError
 from yt_assets.library import videos
 from yt_assets.library.database import open_library
 from yt_assets.records import Hit, Mode, Video
@@ -77,7 +77,7 @@ def warm_up() -> None:
         if len(snapshot.live_rows) and model.startswith("local:"):
             snapshot.nearest(load_embedder(current, model).query("warm"), 1)
 
-    with suppress(YtError, OSError):
+    with suppress(Exception):
         current = settings.load()
         with_snapshot(current.home, load)
 

@@ -4,7 +4,7 @@ import re
 
 import typer
 
-from yt_assets.cli import config, fetching, following, reading, serving, writing
+from yt_assets.cli import assistants, config, fetching, following, reading, serving, writing
 from yt_assets.sources.links import is_video_id
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (fetching, reading, following, writing, serving):
+for module in (fetching, reading, following, writing, assistants, serving):
     app.add_typer(module.commands)
 app.add_typer(config.commands, name="config")
 

@@ -97,3 +97,15 @@ def reembed(as_json: AsJson = False) -> None:
     with watching() as watcher:
         count = api.reembed(watcher=watcher)
     report(as_json, {"reembedded": count}, [f"reembedded {text.counted(count, 'chunk')}"])
+
+
+@commands.command()
+def summarize(
+    videos: Annotated[list[str] | None, typer.Argument(help="Ids or links; all without a summary if none.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Write a newer summary. The earlier one is kept.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Have the writer (YT_WRITER) summarize videos."""
+    with watching(_announcer(as_json, lambda outcome: f"summarized {outcome.video_id}")) as watcher:
+        done = api.summarize(*videos or [], force=force, watcher=watcher)
+    _finish(done, as_json, "No video needs a summary.")

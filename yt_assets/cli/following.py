@@ -103,10 +103,16 @@ def channel_list(
 
 @commands.command("import")
 def import_(
-    path: Annotated[Path, typer.Argument(help="Takeout's watch-history.json or .html.")],
+    path: Annotated[Path, typer.Argument(help="Takeout's watch-history.json or .html, or a yt-mem-ai store.")],
     limit: Annotated[int | None, typer.Option("--limit", "-n", help="Only the most recently watched.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Queue the videos of a watch history, for `fetch-pending` or `up` to fetch."""
-    imported = api.import_history(path, limit)
-    report(as_json, imported, [f"queued {imported.queued} of {text.counted(imported.found, 'video')}"])
+    """Queue the videos of a watch history, or copy what yt-mem-ai stored."""
+    with watching() as watcher:
+        imported = api.import_from(path, limit, watcher=watcher)
+    copied = {name: getattr(imported, name) for name in ("transcripts", "summaries", "ratings", "channels")}
+    lines = [f"{name}: {count}" for name, count in copied.items() if count]
+    report(as_json, imported, [*lines, f"queued {imported.queued} of {text.counted(imported.found, 'video')}"])
+    for outcome in imported.failed:
+        warn(f"{outcome.video_id}: failed: {outcome.message}")
+    raise typer.Exit(bool(imported.failed))

@@ -9,7 +9,7 @@ from yt_assets import text
 from yt_assets.documents.quotes import QuoteFinder
 from yt_assets.errors import UsageError
 from yt_assets.library import chunks, summaries, transcripts, videos
-from yt_assets.library.database import open_library
+from yt_assets.library.database import Connection, open_library
 from yt_assets.library.summaries import Highlight, Question, Summary
 from yt_assets.records import Chunk, Span, now
 from yt_assets.search.embedding import make_searchable
@@ -30,18 +30,18 @@ def save(settings: Settings, video_id: str, markdown: str, highlights: Items, qa
     finder = QuoteFinder(transcript.cues)
     end_s = max([video.duration_s or 0, *(cue.end_s for cue in transcript.cues)])
     checked = [_highlight(item, finder, end_s) for item in _items(highlights, "highlights")]
-    questions = [_question(item) for item in _items(qa, "qa")]
+    questions = [question_of(item) for item in _items(qa, "qa")]
     summary = Summary(video_id, markdown, sorted(checked, key=lambda each: each.start_s), questions, model, now())
-    store(settings, summary)
+    with open_library(settings.home) as db:
+        videos.get(db, video_id)
+        add_summary(db, summary)
+    make_searchable(settings, video_id)
     return summary
 
 
-def store(settings: Settings, summary: Summary) -> None:
-    with open_library(settings.home) as db:
-        videos.get(db, summary.video_id)
-        summaries.add(db, summary)
-        chunks.replace(db, summary.video_id, "summary", _passages(summary))
-    make_searchable(settings, summary.video_id)
+def add_summary(db: Connection, summary: Summary) -> None:
+    summaries.add(db, summary)
+    chunks.replace(db, summary.video_id, "summary", _passages(summary))
 
 
 def _items(items: Items, name: str) -> list[dict[str, Any]]:
@@ -68,7 +68,7 @@ def _highlight(item: dict[str, Any], finder: QuoteFinder, end_s: float) -> Highl
     return Highlight(start_s, label)
 
 
-def _question(item: dict[str, Any]) -> Question:
+def question_of(item: dict[str, Any]) -> Question:
     question, answer = _line(item, "q", "question"), _line(item, "a", "answer")
     if not (question and answer):
         raise UsageError('Each item of qa is {"q": …, "a": …}.')

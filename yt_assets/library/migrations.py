@@ -78,6 +78,8 @@ MIGRATIONS = [
         created_at TIMESTAMP NOT NULL
     );
 
+    CREATE TABLE summary_failures (video_id VARCHAR NOT NULL, message VARCHAR NOT NULL, failed_at TIMESTAMP NOT NULL);
+
     CREATE TABLE subscriptions (
         subscription_id VARCHAR PRIMARY KEY,
         kind VARCHAR NOT NULL,

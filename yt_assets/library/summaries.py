@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from yt_assets.library.database import Connection, records, stored
+from yt_assets.library.database import Connection, column, records, stored
+from yt_assets.records import now
 
 
 @dataclass(frozen=True)
@@ -58,3 +59,25 @@ def history(db: Connection, video_id: str) -> list[Summary]:
 
 def latest(db: Connection, video_id: str) -> Summary | None:
     return next(iter(history(db, video_id)), None)
+
+
+def record_failure(db: Connection, video_id: str, message: str) -> None:
+    db.execute("INSERT INTO summary_failures VALUES (?, ?, ?)", [video_id, message, stored(now())])
+
+
+def wanted(db: Connection, limit: int | None) -> list[str]:
+    """Videos for the writer, the newest first. An imported history is left out: it could cost a fortune.
+
+    After a failure a video waits an hour, then two, then four, and is given up after six.
+    """
+    return column(
+        db,
+        """SELECT video_id FROM videos JOIN transcripts USING (video_id)
+        WHERE stage = 'embedded' AND cue_count > 0 AND origin != 'history'
+        AND video_id NOT IN (SELECT video_id FROM summaries)
+        AND video_id NOT IN (
+            SELECT video_id FROM summary_failures GROUP BY video_id
+            HAVING count(*) >= 6 OR max(failed_at) + to_hours(1 << least(count(*) - 1, 6)) > ?)
+        ORDER BY embedded_at DESC LIMIT ?""",
+        *(stored(now()), limit),
+    )

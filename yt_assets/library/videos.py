@@ -25,7 +25,7 @@ _WITH_STATUS = """(
     FROM videos)"""
 _SHOWN = """video_id, title, url, status, live_status, channel_id, channel, duration_s, tags, description, stage,
     strftime(published, '%Y-%m-%d') AS published_at, failure_kind, failure_message, retry_at, chapters"""
-_OWNED_TABLES = ("videos", "transcripts", "cue_pages", "chunks", "embeddings", "summaries")
+_OWNED_TABLES = ("videos", "transcripts", "cue_pages", "chunks", "embeddings", "summaries", "summary_failures")
 
 
 def add(db: Connection, videos: Sequence[Metadata], origin: Origin) -> list[str]:
@@ -136,8 +136,11 @@ def count_by_status(db: Connection) -> dict[str, int]:
     return {status: counts[status] for status in STATUSES if status in counts}
 
 
-def rate(db: Connection, video_id: str, rating: int) -> None:
-    db.execute("UPDATE videos SET rating = ? WHERE video_id = ?", [rating, video_id])
+def rate(db: Connection, video_id: str, rating: int, only_unrated: bool = False) -> bool:
+    changed = value(
+        db, "UPDATE videos SET rating = ? WHERE video_id = ? AND (rating = 0 OR NOT ?)", rating, video_id, only_unrated
+    )
+    return bool(changed)
 
 
 def delete(db: Connection, video_id: str) -> None:

@@ -16,9 +16,7 @@ _SIZES = "sizes.json"
 
 def prepared(settings: Settings, name: str, recipe: str, build: Callable[[Path], None]) -> Path:
     """The folder of `name` as converted by `recipe`. `build` fills it when it is missing or damaged."""
-    readable = re.sub(r"[^\w.-]+", "-", name)[-60:].strip("-.")
-    identity = hashlib.sha256(f"{name} {recipe}".encode()).hexdigest()[:10]
-    folder = settings.in_home(settings.model_cache) / f"{readable}-{identity}"
+    folder = _folder(settings, name, recipe)
     if _is_whole(folder):
         return folder
     with locked(folder.with_name(f"{folder.name}.lock")):
@@ -32,6 +30,16 @@ def prepared(settings: Settings, name: str, recipe: str, build: Callable[[Path],
             (draft / _SIZES).write_text(json.dumps(sizes), "utf-8")
             draft.rename(folder)
     return folder
+
+
+def is_prepared(settings: Settings, name: str, recipe: str) -> bool:
+    return _is_whole(_folder(settings, name, recipe))
+
+
+def _folder(settings: Settings, name: str, recipe: str) -> Path:
+    readable = re.sub(r"[^\w.-]+", "-", name)[-60:].strip("-.")
+    identity = hashlib.sha256(f"{name} {recipe}".encode()).hexdigest()[:10]
+    return settings.in_home(settings.model_cache) / f"{readable}-{identity}"
 
 
 def _is_whole(folder: Path) -> bool:

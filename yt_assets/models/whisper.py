@@ -42,17 +42,29 @@ def _loaded(folder: Path, device: str, compute_type: str) -> WhisperModel:
     )
 
 
+def is_ready(settings: Settings) -> bool:
+    """Whether loading needs no download."""
+    name, precision = _checkpoint(settings)
+    return Path(name).is_absolute() or cache.is_prepared(settings, name, f"ctranslate2-{precision}")
+
+
 def converted_folder(settings: Settings) -> Path:
-    name = settings.whisper_model
-    if (folder := Path(name).expanduser()).is_absolute():
-        if (folder / "model.bin").is_file():
-            return folder
-    elif "/" not in name:
-        name = f"openai/whisper-{_ALIASES.get(name, name)}"
-    precision = "int8" if settings.whisper_compute_type.startswith("int8") else "float16"
+    name, precision = _checkpoint(settings)
+    if Path(name).is_absolute() and Path(name, "model.bin").is_file():
+        return Path(name)
     return cache.prepared(
         settings, name, f"ctranslate2-{precision}", lambda to: _convert(settings, name, precision, to)
     )
+
+
+def _checkpoint(settings: Settings) -> tuple[str, str]:
+    """Its full name or path, and the precision in which it is stored."""
+    name = settings.whisper_model
+    if (folder := Path(name).expanduser()).is_absolute():
+        name = str(folder)
+    elif "/" not in name:
+        name = f"openai/whisper-{_ALIASES.get(name, name)}"
+    return name, "int8" if settings.whisper_compute_type.startswith("int8") else "float16"
 
 
 def _convert(settings: Settings, name: str, precision: str, target: Path) -> None:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import dagster as dg
 
 from yt_assets import settings
-from yt_assets.library import queue
+from yt_assets.library import queue, summaries
 from yt_assets.library.database import open_library
 from yt_assets.pipeline import history, intake, jobs, partitions
 from yt_assets.pipeline.library_assets import digest_days
@@ -18,6 +18,7 @@ _RUNNING = dg.DefaultSensorStatus.RUNNING
 _BACKGROUND = {"config": {"background": True}}
 _SPARE_RUNS = 20  # pruning is itself a run, so it waits until there is something to gain
 _REST_AFTER_FAILURE_S = 600
+_SUMMARIES_PER_RUN = 5
 _digest_time = settings.load().digest_time
 
 
@@ -48,6 +49,20 @@ def waiting_sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.Sk
     partitions.register(context.instance, current.home, ids)
     stretch = next(partitions.stretches(context.instance, ids))
     return dg.RunRequest(tags=partitions.tags_for(stretch), run_config={"ops": {"ingest_videos": _BACKGROUND}})
+
+
+@dg.sensor(job=jobs.summarize, minimum_interval_seconds=15, default_status=_RUNNING)
+def writer_sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+    """Has the writer, if one is set, summarize the videos that have no summary."""
+    current = settings.load()
+    if current.writer == "off" or history.is_running(context.instance, jobs.summarize.name):
+        return dg.SkipReason("No writer is set." if current.writer == "off" else "A run is under way.")
+    with open_library(current.home) as db:
+        ids = summaries.wanted(db, limit=_SUMMARIES_PER_RUN)
+    stretch = next(partitions.stretches(context.instance, ids), None)
+    if stretch is None:
+        return dg.SkipReason("No video needs a summary.")
+    return _resting(context, jobs.summarize.name) or dg.RunRequest(tags=partitions.tags_for(stretch))
 
 
 @dg.sensor(jobs=[jobs.index, jobs.check, jobs.prune], minimum_interval_seconds=30, default_status=_RUNNING)
@@ -93,4 +108,4 @@ def _resting(context: dg.SensorEvaluationContext, job: str) -> dg.SkipReason | N
     return None
 
 
-SENSORS = [subscription_sensor, waiting_sensor, upkeep_sensor]
+SENSORS = [subscription_sensor, waiting_sensor, writer_sensor, upkeep_sensor]

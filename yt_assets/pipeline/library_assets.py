@@ -31,8 +31,7 @@ def requests(context: dg.AssetExecutionContext, config: RequestsConfig, bench: d
     """Adds a partition for each video that `sources` names: links, ids, playlists, channels or files."""
     ids, unreadable = intake.take_requests(bench.settings, config.sources, config.limit, "auto", force=False)
     partitions.register(context.instance, bench.settings.home, ids)
-    if unreadable:
-        raise dg.Failure("\n".join(f"{each.video_id}: {each.message}" for each in unreadable))
+    partitions.fail_if_any(unreadable)
     context.log.info("Partitions: %s", " ".join(ids))
     return dg.MaterializeResult(metadata={"partitions": " ".join(ids)})
 

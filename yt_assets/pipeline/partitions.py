@@ -9,7 +9,7 @@ import dagster as dg
 from yt_assets.files import locked
 from yt_assets.library import videos
 from yt_assets.library.database import open_library
-from yt_assets.records import STAGES
+from yt_assets.records import STAGES, Outcome
 
 NAME = "videos"
 BATCH_SIZE = 50  # longer runs save next to nothing
@@ -47,6 +47,12 @@ def keys_of(instance: dg.DagsterInstance, run: dg.DagsterRun) -> list[str]:
     keys, single = list(instance.get_dynamic_partitions(NAME)), run.tags.get("dagster/partition")
     start, end = run.tags.get(_RANGE_START, single), run.tags.get(_RANGE_END, single)
     return keys[keys.index(start) : keys.index(end) + 1] if start in keys and end in keys else []
+
+
+def fail_if_any(outcomes: Sequence[Outcome]) -> None:
+    """A key is red when its run fails without an event for it, so the others stay green."""
+    if failed := [each for each in outcomes if each.failure]:
+        raise dg.Failure("\n".join(f"{each.video_id}: {each.message}" for each in failed), allow_retries=False)
 
 
 def reconcile(instance: dg.DagsterInstance, home: Path) -> int:

@@ -19,15 +19,23 @@ if TYPE_CHECKING:
     from yt_assets.documents.digest import Written
 
 
-def ingest(settings: Settings, watcher: Watcher, ids: Sequence[str], force: bool = False) -> list[Outcome]:
+def ingest(settings: Settings, watcher: Watcher, ids: Sequence[str], force: bool) -> list[Outcome]:
+    return _for_videos(settings, watcher, ids, jobs.ingest.name, {"ingest_videos": {"config": {"force": force}}})
+
+
+def summarize(settings: Settings, watcher: Watcher, ids: Sequence[str], force: bool) -> list[Outcome]:
+    return _for_videos(settings, watcher, ids, jobs.summarize.name, {"summarized": {"config": {"force": force}}})
+
+
+def _for_videos(
+    settings: Settings, watcher: Watcher, ids: Sequence[str], job: str, ops: dict[str, Any]
+) -> list[Outcome]:
     instance = open_instance(settings.home)
     partitions.register(instance, settings.home, ids)
+    watcher.planned(list(ids))
     outcomes: dict[str, Outcome] = {}
     for stretch in partitions.stretches(instance, ids):
-        config = {"ingest_videos": {"config": {"force": force}}}
-        outcomes |= {
-            o.video_id: o for o in _run(settings, watcher, jobs.ingest.name, config, partitions.tags_for(stretch))
-        }
+        outcomes |= {each.video_id: each for each in _run(settings, watcher, job, ops, partitions.tags_for(stretch))}
     return [outcomes[video_id] for video_id in ids if video_id in outcomes]
 
 

@@ -41,7 +41,7 @@ class IngestConfig(dg.Config):
 def ingest_videos(
     context: dg.AssetExecutionContext, config: IngestConfig, bench: dg.ResourceParam[Workbench]
 ) -> Iterator[Any]:
-    # An Output would turn the whole range green. A key is red when its run fails without an event for it.
+    # This yields no Output, which would turn the whole range green.
     until = max((Stage(key.path[-1]) for key in context.selected_asset_keys), key=STAGES.index)
     if config.background:
         _yield_the_processor()
@@ -60,8 +60,7 @@ def ingest_videos(
                 context.log.error("%s: %s\n%s", outcome.video_id, outcome.message, event.traceback or "")
                 yield _observation(outcome)
     partitions.unregister(context.instance, (each.video_id for each in outcomes if each.status == "skipped"))
-    if failed := [each for each in outcomes if each.failure]:
-        raise dg.Failure("\n".join(f"{each.video_id}: {each.message}" for each in failed), allow_retries=False)
+    partitions.fail_if_any(outcomes)
 
 
 def _metadata(facts: Facts) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from yt_assets.errors import YtError
 from yt_assets.models import cache
+from yt_assets.models.writer import cause_of
 from yt_assets.settings import Settings
 
 Vectors = NDArray[np.float32]
@@ -105,8 +106,8 @@ class _OpenAI:
             try:
                 reply = self._client.embeddings.create(model=self._name, input=texts[start : start + self._BATCH])
             except APIError as error:
-                # The service's own message may quote the key.
-                cause = f"{type(error).__name__} {getattr(error, 'status_code', '')}".strip()
-                raise YtError(f"The embedding service failed ({cause}). Check its key, address and model.") from None
+                raise YtError(
+                    f"The embedding service failed ({cause_of(error)}). Check its key, address and model."
+                ) from None
             vectors += [item.embedding for item in sorted(reply.data, key=lambda item: item.index)]
         return np.array(vectors, np.float32)

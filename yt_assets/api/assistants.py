@@ -1,0 +1,58 @@
+"""Connecting assistants, and starting at login."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from yt_assets import settings
+from yt_assets.errors import UsageError
+
+if TYPE_CHECKING:
+    from yt_assets.hosts.autostart import Service
+    from yt_assets.hosts.installer import Plan
+    from yt_assets.hosts.table import Host
+
+
+def hosts() -> list["Host"]:
+    """Every assistant host that can be set up; `is_installed` tells those on this machine."""
+    from yt_assets.hosts.table import all_hosts
+
+    return all_hosts()
+
+
+def plan_install(keys: Sequence[str], *, mcp: bool = True, plugin: bool = True, http: bool = False) -> "Plan":
+    """What connecting these hosts would change: the MCP server, and as `plugin` the skills and slash commands."""
+    from yt_assets.hosts import installer
+
+    return installer.plan_install(settings.load(), _named(keys), mcp=mcp, plugin=plugin, http=http)
+
+
+def plan_uninstall(keys: Sequence[str], *, mcp: bool = True, plugin: bool = True) -> "Plan":
+    """What taking back an install would change."""
+    from yt_assets.hosts import installer
+
+    return installer.plan_uninstall(settings.load(), {host.key for host in _named(keys)}, mcp=mcp, plugin=plugin)
+
+
+def apply_plan(plan: "Plan") -> Path | None:
+    """Make a plan's changes. Returns the folder that holds the earlier files."""
+    from yt_assets.hosts import installer
+
+    return installer.apply(settings.load(), plan)
+
+
+def autostart(port: int = 3000, *, remove: bool = False, dry_run: bool = False) -> "Service":
+    """Run `yt-ai up` now and at every login, or stop doing so."""
+    from yt_assets.hosts import autostart as login
+
+    service = login.describe(settings.load(), port)
+    if not dry_run:
+        (login.disable if remove else login.enable)(service)
+    return service
+
+
+def _named(keys: Sequence[str]) -> list["Host"]:
+    known = {host.key: host for host in hosts()}
+    if unknown := set(keys) - known.keys():
+        raise UsageError(f"Unknown host {', '.join(sorted(unknown))}. Choose from {', '.join(known)}.")
+    return [known[key] for key in dict.fromkeys(keys)]

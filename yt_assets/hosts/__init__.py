@@ -1,0 +1,1 @@
+"""Assistant hosts: their configuration files, and starting at login."""
