@@ -7,15 +7,17 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import mcp
 import platformdirs
+import psutil
 
 PEER = "yt-mem-ai[mcp]==0.6.3"
 
@@ -56,12 +58,14 @@ class Program:
         with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
             started = time.perf_counter()
             process = subprocess.Popen(command, env=env, cwd=self.folder, stdout=output, stderr=errors)
-            _, status, usage = os.wait4(process.pid, 0)
+            peak = [0]
+            threading.Thread(target=_watch_memory, args=(psutil.Process(process.pid), peak), daemon=True).start()
+            status = process.wait()
             seconds = time.perf_counter() - started
             output.seek(0), errors.seek(0)
             if status:
                 raise SystemExit(f"{command} failed:\n{errors.read()[-2000:]}")
-            return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read())
+            return Run(seconds, peak[0] / 1e6, output.read())
 
     @asynccontextmanager
     async def server(self) -> AsyncIterator[mcp.Client]:
@@ -69,6 +73,13 @@ class Program:
         with open(os.devnull, "w") as quiet:  # noqa: PTH123
             async with mcp.Client(mcp.stdio_client(launch, errlog=quiet)) as client:
                 yield client
+
+
+def _watch_memory(process: psutil.Process, peak: list[int]) -> None:
+    with suppress(psutil.Error):
+        while True:
+            peak[0] = max(peak[0], process.memory_info().rss)
+            time.sleep(0.05)
 
 
 async def timed_call(client: mcp.Client, tool: str, **arguments: Any) -> float:

@@ -12,6 +12,7 @@ from benchmarks import large_library, programs
 from benchmarks.ingest import PEER_SCRIPT
 from benchmarks.programs import Program, compare, compare_runs, timed_call, url_of
 from yt_assets import api, settings
+from yt_assets.search import hnsw
 from yt_assets.search.embedder import load_embedder
 from yt_assets.search.snapshot import Snapshot, with_snapshot
 from yt_assets_tests.standin.process import serving
@@ -28,10 +29,16 @@ async def warm_server(program: Program, queries: list[str], urls: list[str]) -> 
     return searches[3:], analyses[1:], resident
 
 
-def recall(snapshot: Snapshot, queries: list[str]) -> float:
-    """Of the exact ten nearest, among the 60 that a search asks the index for."""
-    vectors = map(load_embedder(settings.load(), snapshot.manifest.model).query, queries)
-    return mean(len({*snapshot.scan(v, snapshot.live_rows, 10)} & {*snapshot.nearest(v, 60)}) / 10 for v in vectors)
+def recall(snapshot: Snapshot, queries: list[str]) -> str:
+    """Of the exact ten nearest, at each of the two breadths that a search uses."""
+    vectors = list(map(load_embedder(settings.load(), snapshot.manifest.model).query, queries))
+    exact = [{*snapshot.scan(vector, snapshot.live_rows, 10)} for vector in vectors]
+    report = []
+    for breadth in (hnsw.NARROW, hnsw.WIDE):
+        shares = [len(best & {*snapshot.nearest(v, 40, breadth)}) / 10 for v, best in zip(vectors, exact, strict=True)]
+        by_set = (f"{mean(shares[start : start + 25]):.3f}" for start in range(0, len(shares), 25))
+        report.append(f"{mean(shares):.3f} at {breadth} ({', '.join(by_set)})")
+    return "; ".join(report)
 
 
 def main() -> None:
@@ -54,7 +61,7 @@ def main() -> None:
         started = time.perf_counter()
         api.update_index()
         print(f"indexes brought up to date in {time.perf_counter() - started:.0f} s")
-        print(f"recall@10: {with_snapshot(ours.folder, lambda snapshot: recall(snapshot, queries)):.3f}")
+        print(f"recall@10: {with_snapshot(ours.folder, lambda snapshot: recall(snapshot, queries))}")
         stored = {video.video_id for video in api.list_videos()}
         fresh = (video for video in programs.videos_in(options.catalogue) if video["id"] not in stored)
         urls = [url_of(video) for video in sorted(fresh, key=lambda video: abs(video["duration"] - 1200))[:8]]

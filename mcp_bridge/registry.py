@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Literal, TypeVar
 
+from mcp.server.mcpserver import Image
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, ContentBlock, TextContent, ToolAnnotations
 
@@ -53,7 +54,8 @@ def tool(toolset: str, effect: Effect) -> Callable[[Function], Function]:
 
 
 def _result(reply: Json) -> CallToolResult:
+    images = [Image(path).to_image_content() for path in reply.pop("images", [])]
     plain = api.to_plain(reply)
     # The SDK's own text copy is indented, which costs a third more tokens.
     content: list[ContentBlock] = [TextContent(text=json.dumps(plain, ensure_ascii=False, separators=(",", ":")))]
-    return CallToolResult(content=content, structured_content=plain)
+    return CallToolResult(content=[*content, *images], structured_content=plain)

@@ -9,7 +9,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.prompts.base import Prompt, PromptArgument
 from mcp.types import Tool
 
-from mcp_bridge import registry, setting_tools, subscription_tools, video_tools  # noqa: F401 - they register their tools
+from mcp_bridge import registry, setting_tools, subscription_tools, subtitle_tools, video_tools  # noqa: F401 - they register their tools
 from yt_assets import api, processes, settings, skills
 
 INSTRUCTIONS = """The user's local YouTube memory. For a link, call analyze_video; for a question about what they \
@@ -51,8 +51,9 @@ def _prompt(book: skills.Playbook) -> Prompt:
         return book.prompt(given.get(book.argument, ""))
 
     arguments = [PromptArgument(name=book.argument, description=None, required=not book.is_optional)]
+    name = f"yt_{book.name}"
     return Prompt(
-        name=f"yt_{book.name}",
+        name=name,
         title=None,
         description=book.description,
         arguments=arguments,

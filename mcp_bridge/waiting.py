@@ -78,5 +78,6 @@ _REPLIES: dict[Operation, Callable[[Any, str], Json]] = {
         result | paged("videos", result["videos"], cursor) | {"unfinished": result["unfinished"][:10]}
     ),
     "reembed": lambda result, cursor: {"reembedded": result},
+    "subtitles_sync": lambda result, cursor: result,
     "update_index": lambda result, cursor: {},
 }

@@ -51,12 +51,15 @@ def check_text_size(path: Path) -> None:
 
 
 def read_text(path: Path) -> str:
-    """Read a user's text file, in whatever encoding it was saved."""
+    check_text_size(path)
+    return decode(path.read_bytes(), path.name)
+
+
+def decode(content: bytes, name: str) -> str:
+    """A user's text, in whatever encoding it was saved."""
     import chardet
 
-    check_text_size(path)
-    content = path.read_bytes()
     encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
     if encoding is None:
-        raise SourceError(FailureKind.PERMANENT, f"{path.name} is not a text file. Save it as UTF-8 text.")
+        raise SourceError(FailureKind.PERMANENT, f"{name} is not text. Save it as UTF-8 text.")
     return content.decode(encoding)

@@ -11,6 +11,7 @@ from yt_assets.errors import FailureKind, SourceError
 MAX_DURATION_S = 24 * 3600
 FIRST_DIGEST_DAY = date(2026, 1, 1)
 
+ChunkKind = Literal["speech", "summary", "translation"]
 Mode = Literal["hybrid", "vector", "fts"]
 Method = Literal["auto", "captions", "whisper"]
 TranscriptSource = Literal["human captions", "automatic captions", "subtitle file", "whisper", "imported"]
@@ -83,11 +84,11 @@ class Transcript:
 
 @dataclass(frozen=True)
 class Chunk:
-    """The unit of search: consecutive sentences of the speech, or a passage of a saved summary."""
+    """The unit of search: consecutive sentences of the speech or its translation, or a passage of a saved summary."""
 
     sentences: list[Span]
     chapter: str | None = None
-    kind: Literal["speech", "summary"] = "speech"
+    kind: ChunkKind = "speech"
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ class Hit:
     channel: str | None
     published_at: str | None
     chapter: str | None
-    source: Literal["speech", "summary"]
+    source: ChunkKind
     start_s: float
     end_s: float
     ts: str

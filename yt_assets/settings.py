@@ -77,6 +77,13 @@ class Settings(BaseModel):
         default=0, ge=0, description="The most text in one request; 0 means 9,000 for `openai`, else 300,000."
     )
 
+    typesafe_api_key: SecretStr | None = Field(
+        default=None, alias="TYPESAFE_API_KEY", description="For `subtitles review`."
+    )
+    typesafe_base_url: str | None = Field(
+        default=None, alias="TYPESAFE_BASE_URL", description="Another address for that service."
+    )
+
     cookies_browser: Annotated[Browser | None, _LOWER] = Field(
         default=None, description="Sign in to YouTube with this browser's cookies."
     )

@@ -10,6 +10,7 @@ UNSPACED = "\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
 
 # Terminal controls, bidirectional overrides, zero-width spaces and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
+_SPACED_LETTER = rf"[^\W{HANGUL}{UNSPACED}]"
 _NEEDS_NO_SPACE = re.compile(f"[{UNSPACED}\u3001\u3002\u300c-\u300f\uff01-\uff1f]")
 
 
@@ -65,3 +66,10 @@ def parse_timestamp(typed: str) -> float | None:
         return None
     parts = reversed(typed.strip().removesuffix("s").split(":"))
     return float(sum(float(part) * 60**power for power, part in enumerate(parts)))
+
+
+def whole_words(term: str) -> str:
+    """A pattern for a term. A Korean one may run on into its particle, but a Latin one must end with its word."""
+    before = f"(?<!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, term[0]) else ""
+    after = f"(?!{_SPACED_LETTER}|[+#])" if re.match(_SPACED_LETTER, term[-1]) else ""
+    return before + re.sub(f"(?<=[{UNSPACED}])(?=[{UNSPACED}])", " ?", re.escape(term)) + after

@@ -38,8 +38,8 @@ def pytest_runtest_makereport():
 
 def isolate(patch, home):
     """None of the developer's own settings reach a test, apart from where models are cached."""
-    for name in os.environ:
-        if name.startswith(("YT_", "OPENAI_", "WEBSHARE_", "DAGSTER_HOME")) and name not in (
+    for name in list(os.environ):
+        if name.startswith(("YT_", "OPENAI_", "TYPESAFE_", "WEBSHARE_", "DAGSTER_HOME")) and name not in (
             "YT_MODEL_CACHE",
             "YT_TESTS_ALLOW_NO_SKIP",
         ):

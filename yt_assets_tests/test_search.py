@@ -149,7 +149,7 @@ def test_search_goes_through_the_hnsw_index(home, monkeypatch):
     reader = hnsw.reader(hnsw.current_file(manifest))
     assert "HNSW_INDEX_SCAN" in reader.plan(vector, 60)
     assert reader.nearest(vector, 60)[0] == 5
-    monkeypatch.setattr(reader, "nearest", lambda vector, limit: np.array([5]))
+    monkeypatch.setattr(reader, "nearest", lambda *arguments: np.array([5]))
     assert len(api.search("planets", mode="vector").hits) == 1
 
 

@@ -4,7 +4,7 @@ from yt_assets.api.arguments import absolute
 from yt_assets.api.assistants import apply_plan, autostart, hosts, plan_install, plan_uninstall
 from yt_assets.api.config import Changed, Setting, config_get, config_list, config_path, config_set, config_unset
 from yt_assets.api.diagnosis import Finding, doctor
-from yt_assets.api.fetching import Fetched, fetch, fetch_pending, reembed, update_index
+from yt_assets.api.fetching import Fetched, fetch, fetch_one, fetch_pending, reembed, update_index
 from yt_assets.api.following import (
     Discovered,
     ListedVideo,
@@ -19,6 +19,17 @@ from yt_assets.api.jobs import Job, get_job, start_job
 from yt_assets.api.plain import to_plain
 from yt_assets.api.searching import Found, Recommendation, dislike, like, recommend, search, warm_up
 from yt_assets.api.serving import up
+from yt_assets.api.subtitling import (
+    subtitles_check,
+    subtitles_embed,
+    subtitles_export,
+    subtitles_next,
+    subtitles_preview,
+    subtitles_review,
+    subtitles_save,
+    subtitles_sync,
+    subtitles_translate,
+)
 from yt_assets.api.videos import Status, VideoDetail, delete, list_videos, show, status, transcribed_id
 from yt_assets.api.writing import Digest, digest, save_summary, summarize
 from yt_assets.errors import NotFoundError, SourceError, UsageError, YtError
@@ -60,6 +71,7 @@ __all__ = [
     "dislike",
     "doctor",
     "fetch",
+    "fetch_one",
     "fetch_pending",
     "get_job",
     "hosts",
@@ -77,6 +89,15 @@ __all__ = [
     "status",
     "subscribe",
     "subscriptions",
+    "subtitles_check",
+    "subtitles_embed",
+    "subtitles_export",
+    "subtitles_next",
+    "subtitles_preview",
+    "subtitles_review",
+    "subtitles_save",
+    "subtitles_sync",
+    "subtitles_translate",
     "summarize",
     "to_plain",
     "transcribed_id",

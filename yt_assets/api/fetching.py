@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from yt_assets import settings
 from yt_assets.api import jobs
 from yt_assets.api.arguments import Day, check_count, parse_day
-from yt_assets.errors import UsageError
+from yt_assets.api.videos import transcribed_id
+from yt_assets.errors import NotFoundError, SourceError, UsageError
 from yt_assets.library import queue
 from yt_assets.library.database import open_library
 from yt_assets.records import Method, Outcome, Watcher, exit_code_of
@@ -51,6 +52,17 @@ def fetch(
     for outcome in unreadable:
         watcher.finished(outcome)
     return Fetched(unreadable + ingest(current, watcher, ids, force))
+
+
+def fetch_one(source: str, *, watcher: Watcher | None = None) -> str:
+    """The id of a video that is ready, after fetching it if it was not. Raises `SourceError` if that fails."""
+    if video_id := transcribed_id(source):
+        return video_id
+    for outcome in fetch(source, limit=1, watcher=watcher).results:
+        if outcome.failure:
+            raise SourceError(outcome.failure.kind, f"{outcome.video_id}: {outcome.message}")
+        return outcome.video_id
+    raise NotFoundError("There are no videos there.")
 
 
 def fetch_pending(since: Day = None, limit: int | None = None, *, watcher: Watcher | None = None) -> Fetched:

@@ -18,7 +18,9 @@ from yt_assets import processes, settings
 from yt_assets.errors import NotFoundError
 from yt_assets.files import write_atomically
 
-Operation = Literal["fetch", "fetch_pending", "discover", "digest", "reembed", "update_index", "subscribe"]
+Operation = Literal[
+    "fetch", "fetch_pending", "discover", "digest", "reembed", "update_index", "subscribe", "subtitles_sync"
+]
 _IDLE_S = 600
 _KEPT_S = 7 * 86400
 _POLL_S = 0.01

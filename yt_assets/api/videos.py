@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from yt_assets import settings, text
-from yt_assets.api.arguments import Day, check_count, parse_day, video_id_of
+from yt_assets.api.arguments import Day, absolute, check_count, parse_day, video_id_of
 from yt_assets.errors import UsageError
 from yt_assets.library import chunks, queue, subscriptions, summaries, transcripts, videos
 from yt_assets.library.database import open_library
@@ -60,14 +60,22 @@ class Status:
 
 
 def show(video: str) -> VideoDetail:
-    """A video with its transcript and summary, by id or link."""
-    video_id = video_id_of(video)
+    """A video with its transcript and summary, by id, link or path."""
+    video_id = stored_id(video)
     with open_library(settings.load().home) as db:
         found, transcript = videos.get(db, video_id), transcripts.get(db, video_id)
         summary = summaries.latest(db, video_id)
     if transcript is None:
         return VideoDetail(found, summary=summary)
     return VideoDetail(found, transcript.lang, transcript.source, summary, transcript.cues)
+
+
+def stored_id(video: str) -> str:
+    """The id behind an id, a link, or the path of a file that was fetched."""
+    if not (path := Path(absolute(video))).is_absolute():
+        return video_id_of(video)
+    with open_library(settings.load().home) as db:
+        return next((each.video_id for each in videos.where(db, "url = ?", path.as_uri())), video)
 
 
 def transcribed_id(source: str) -> str | None:

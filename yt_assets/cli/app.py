@@ -4,7 +4,7 @@ import re
 
 import typer
 
-from yt_assets.cli import assistants, config, fetching, following, reading, serving, writing
+from yt_assets.cli import assistants, config, fetching, following, reading, serving, subtitles, writing
 from yt_assets.sources.links import is_video_id
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 for module in (fetching, reading, following, writing, assistants, serving):
     app.add_typer(module.commands)
+app.add_typer(subtitles.commands, name="subtitles")
 app.add_typer(config.commands, name="config")
 
 

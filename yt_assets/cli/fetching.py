@@ -57,14 +57,11 @@ def transcript(
     source: Annotated[str, typer.Argument(help="A video's link or id, or a file.")], as_json: AsJson = False
 ) -> None:
     """Fetch a video if need be, and print its transcript with times."""
-    with watching(_announcer(True, str)) as watcher:
-        fetched = api.fetch(source, limit=1, watcher=watcher)
-    for outcome in fetched.results:
-        if not outcome.failure:
-            shown = api.show(outcome.video_id)
-            value = {"video_id": outcome.video_id, "lang": shown.transcript_lang, "segments": shown.segments}
-            report(as_json, value, [f"transcribed {outcome.video_id}", *shown.timed_lines()])
-    raise typer.Exit(fetched.exit_code)
+    with watching() as watcher:
+        video_id = api.fetch_one(source, watcher=watcher)
+    shown = api.show(video_id)
+    value = {"video_id": video_id, "lang": shown.transcript_lang, "segments": shown.segments}
+    report(as_json, value, [f"transcribed {video_id}", *shown.timed_lines()])
 
 
 @commands.command()

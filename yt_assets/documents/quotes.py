@@ -11,7 +11,7 @@ from yt_assets import text
 from yt_assets.errors import UsageError
 from yt_assets.records import Cue, Span
 from yt_assets.search.terms import fold
-from yt_assets.transcripts.sentences import words_of
+from yt_assets.transcripts.sentences import word_joiner, words_of
 
 MAX_QUOTE_LENGTH = 1000
 _MIN_LIKENESS = 88
@@ -25,7 +25,7 @@ class QuoteFinder:
 
     def __init__(self, cues: Sequence[Cue]) -> None:
         self._words = [word for cue in cues for word in words_of(cue)]
-        self._join = text.join_words if any(cue.words for cue in cues) else " ".join
+        self._join = word_joiner(cues)
         letters = [_letters(word.text) for word in self._words]
         self._letters, self._ends = "".join(letters), list(accumulate(map(len, letters)))
 
@@ -57,7 +57,7 @@ class QuoteFinder:
         return self._span(self._words[bisect_right(self._ends, start) : bisect_right(self._ends, end - 1) + 1])
 
     def _span(self, words: Sequence[Span]) -> Span:
-        return Span(words[0].start_s, words[-1].end_s, self._join(word.text for word in words))
+        return Span(words[0].start_s, words[-1].end_s, self._join([word.text for word in words]))
 
 
 def _letters(passage: str) -> str:

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 
 from yt_assets.library.database import LISTED, Connection, column, get_state, listed, set_state, value
 from yt_assets.library.transcripts import SPAN_SHAPE
-from yt_assets.records import Chunk, Span
+from yt_assets.records import Chunk, ChunkKind, Span
 
 if TYPE_CHECKING:
     from numpy import float32
     from numpy.typing import NDArray
 
-_SHAPE = json.dumps([{"kind": "VARCHAR", "position": "INTEGER", "chapter": "VARCHAR", "sentences": [SPAN_SHAPE]}])
+_SHAPE = json.dumps(
+    [{"chunk_id": "BIGINT", "kind": "VARCHAR", "position": "INTEGER", "chapter": "VARCHAR", "sentences": [SPAN_SHAPE]}]
+)
 _MODEL = "embedding_model"
 _LACKS_VECTOR = "chunk_id NOT IN (SELECT chunk_id FROM embeddings WHERE model = ?)"
 
@@ -30,26 +32,34 @@ class StoredChunk:
         return " ".join(filter(None, [self.opens, *(sentence.text for sentence in self.chunk.sentences)]))
 
 
-def replace(db: Connection, video_id: str, kind: str, chunks: Sequence[Chunk]) -> None:
-    old = "chunks WHERE video_id = $1 AND kind = $2"
-    if value(db, f"SELECT count(*) FROM {old}", video_id, kind):
-        db.execute(
-            f"DELETE FROM embeddings WHERE video_id = $1 AND chunk_id IN (SELECT chunk_id FROM {old})", [video_id, kind]
-        )
-        db.execute(f"DELETE FROM {old}", [video_id, kind])
+def replace(db: Connection, video_id: str, kind: ChunkKind, chunks: Sequence[Chunk]) -> None:
+    """A chunk that stays as it is keeps its id, and with that its vector."""
+    old = {
+        _content(each.chunk): each.chunk_id for each in of_videos(db, [video_id])[video_id] if each.chunk.kind == kind
+    }
     rows = [
-        vars(chunk) | {"position": position, "sentences": [sentence._asdict() for sentence in chunk.sentences]}
+        vars(chunk)
+        | {"chunk_id": old.pop(_content(chunk), None), "position": position}
+        | {"sentences": [sentence._asdict() for sentence in chunk.sentences]}
         for position, chunk in enumerate(chunks)
     ]
+    replaced = value(db, "DELETE FROM chunks WHERE video_id = ? AND kind = ?", video_id, kind)
     db.execute(
-        "INSERT INTO chunks (video_id, kind, position, chapter, sentences) "
-        f"SELECT ?, unnest(from_json(?, '{_SHAPE}'), max_depth := 2)",
+        f"""INSERT INTO chunks SELECT coalesce(chunk_id, nextval('chunk_ids')), ?, kind, position, chapter, sentences
+        FROM (SELECT unnest(from_json(?, '{_SHAPE}'), max_depth := 2))""",
         [video_id, json.dumps(rows)],
     )
+    if replaced:
+        orphaned = "chunk_id NOT IN (SELECT chunk_id FROM chunks WHERE video_id = $1)"
+        db.execute(f"DELETE FROM embeddings WHERE video_id = $1 AND {orphaned}", [video_id])
+
+
+def _content(chunk: Chunk) -> tuple[object, ...]:
+    return chunk.chapter, *chunk.sentences
 
 
 def of_videos(db: Connection, ids: Sequence[str]) -> dict[str, list[StoredChunk]]:
-    """Each video's speech in order, then its summary."""
+    """Each video's speech in order, then its summary, then its translations."""
     titles = dict(
         db.execute(f"SELECT video_id, title FROM videos WHERE video_id IN {LISTED}", [listed(ids)]).fetchall()
     )
@@ -61,7 +71,7 @@ def of_videos(db: Connection, ids: Sequence[str]) -> dict[str, list[StoredChunk]
     found: dict[str, list[StoredChunk]] = {video_id: [] for video_id in ids}
     for video_id, chunk_id, kind, chapter, sentences in rows:
         before = found[video_id]
-        new_chapter = not before or before[-1].chunk.chapter != chapter
+        new_chapter = kind == "speech" and (not before or before[-1].chunk.chapter != chapter)
         opens = filter(None, [not before and titles.get(video_id), new_chapter and chapter])
         chunk = Chunk([Span(**sentence) for sentence in json.loads(sentences)], chapter, kind)
         before.append(StoredChunk(chunk_id, chunk, " ".join(f"{heading}:" for heading in opens)))

@@ -80,6 +80,26 @@ MIGRATIONS = [
 
     CREATE TABLE summary_failures (video_id VARCHAR NOT NULL, message VARCHAR NOT NULL, failed_at TIMESTAMP NOT NULL);
 
+    CREATE TABLE translations (
+        video_id VARCHAR NOT NULL,
+        lang VARCHAR NOT NULL,
+        sentence_id VARCHAR NOT NULL,
+        start_s DOUBLE NOT NULL,
+        end_s DOUBLE NOT NULL,
+        source VARCHAR NOT NULL,
+        text VARCHAR NOT NULL,
+        saved_at TIMESTAMP NOT NULL
+    );
+
+    CREATE TABLE glossary (
+        video_id VARCHAR NOT NULL,
+        lang VARCHAR NOT NULL,
+        term VARCHAR NOT NULL,
+        rendering VARCHAR NOT NULL
+    );
+
+    CREATE TABLE corrections (video_id VARCHAR NOT NULL, heard VARCHAR NOT NULL, meant VARCHAR NOT NULL);
+
     CREATE TABLE subscriptions (
         subscription_id VARCHAR PRIMARY KEY,
         kind VARCHAR NOT NULL,

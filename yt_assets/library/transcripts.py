@@ -2,6 +2,7 @@
 
 import json
 
+from yt_assets.library import corrections
 from yt_assets.library.database import Connection, column, records, stored
 from yt_assets.records import Cue, Span, Transcript, now
 
@@ -31,6 +32,13 @@ def replace(db: Connection, video_id: str, transcript: Transcript) -> None:
 
 
 def get(db: Connection, video_id: str) -> Transcript | None:
+    """With misheard terms corrected."""
+    if (heard := as_heard(db, video_id)) is None:
+        return None
+    return Transcript(corrections.corrected_cues(heard.cues, corrections.get(db, video_id)), heard.lang, heard.source)
+
+
+def as_heard(db: Connection, video_id: str) -> Transcript | None:
     found = records(db, "SELECT lang, source FROM transcripts WHERE video_id = ?", video_id)
     if not found:
         return None

@@ -25,7 +25,10 @@ _WITH_STATUS = """(
     FROM videos)"""
 _SHOWN = """video_id, title, url, status, live_status, channel_id, channel, duration_s, tags, description, stage,
     strftime(published, '%Y-%m-%d') AS published_at, failure_kind, failure_message, retry_at, chapters"""
-_OWNED_TABLES = ("videos", "transcripts", "cue_pages", "chunks", "embeddings", "summaries", "summary_failures")
+_OWNED_TABLES = (
+    *("videos", "transcripts", "cue_pages", "chunks", "embeddings"),
+    *("summaries", "summary_failures", "translations", "glossary", "corrections"),
+)
 
 
 def add(db: Connection, videos: Sequence[Metadata], origin: Origin) -> list[str]:

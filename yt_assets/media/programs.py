@@ -14,11 +14,15 @@ from yt_assets.errors import YtError
 _INSTALL = {"darwin": "brew install ffmpeg", "win32": "winget install Gyan.FFmpeg"}
 
 
-def run_ffmpeg(output: Any, folder: Path | None = None) -> bytes:
-    """Run an ffmpeg-python graph in `folder`, and return what it wrote to standard output."""
+def require_ffmpeg() -> str:
     if not (program := shutil.which("ffmpeg")):
         raise YtError(f"ffmpeg is not installed. Run `{_INSTALL.get(sys.platform, 'sudo apt install ffmpeg')}`.")
-    command = ffmpeg.compile(output, [program, "-nostdin", "-v", "error", "-y"])
+    return program
+
+
+def run_ffmpeg(output: Any, folder: Path | None = None) -> bytes:
+    """Run an ffmpeg-python graph in `folder`, and return what it wrote to standard output."""
+    command = ffmpeg.compile(output, [require_ffmpeg(), "-nostdin", "-v", "error", "-y"])
     done = subprocess.run(command, capture_output=True, cwd=folder)
     if done.returncode:
         raise YtError(f"ffmpeg failed: {text.clean(done.stderr.decode(errors='replace'))[-400:]}")

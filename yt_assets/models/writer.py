@@ -1,4 +1,4 @@
-"""The optional language model that writes unattended. It reads strangers' words, so it never gets a tool."""
+"""The optional language model that writes unattended. It reads strangers' words, so its tools are off."""
 
 import json
 import shutil
@@ -13,13 +13,13 @@ from yt_assets.settings import Settings
 _TIMEOUT_S = 900
 _CODEX_FEATURES = (
     "shell_tool unified_exec apps plugins remote_plugin tool_suggest browser_use computer_use image_generation "
-    "multi_agent view_image sleep_tool goals hooks worktrees"
+    "multi_agent view_image sleep_tool goals hooks worktrees code_mode_host"
 )
 _ARGUMENTS = {
     "claude": ["--print", "--tools", "", "--strict-mcp-config", "--safe-mode", "--no-session-persistence"],
     "codex": [
         *("exec", "--sandbox", "read-only", "--skip-git-repo-check", "--ephemeral", "--ignore-user-config"),
-        *("-c", 'web_search="disabled"'),
+        *("-c", 'web_search="disabled"', "-c", "agents.enabled=false"),
         *(word for feature in _CODEX_FEATURES.split() for word in ("-c", f"features.{feature}=false")),
     ],
 }

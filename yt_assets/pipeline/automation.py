@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import dagster as dg
 
 from yt_assets import settings
-from yt_assets.library import queue, summaries
+from yt_assets.library import queue, summaries, translations
 from yt_assets.library.database import open_library
 from yt_assets.pipeline import history, intake, jobs, partitions
 from yt_assets.pipeline.library_assets import digest_days
@@ -65,6 +65,17 @@ def writer_sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.Ski
     return _resting(context, jobs.summarize.name) or dg.RunRequest(tags=partitions.tags_for(stretch))
 
 
+@dg.sensor(job=jobs.subtitles, minimum_interval_seconds=60, default_status=_RUNNING)
+def translation_sensor(context: dg.SensorEvaluationContext) -> list[dg.RunRequest]:
+    """Writes a video's subtitle files again when its translation or its transcript has changed."""
+    with open_library(settings.load().home) as db:
+        changed = translations.changed_since(db, context.cursor or "")
+    if changed:
+        context.update_cursor(changed[-1][1])
+    stretches = partitions.stretches(context.instance, [video_id for video_id, _ in changed])
+    return [dg.RunRequest(tags=partitions.tags_for(stretch)) for stretch in stretches]
+
+
 @dg.sensor(jobs=[jobs.index, jobs.check, jobs.prune], minimum_interval_seconds=30, default_status=_RUNNING)
 def upkeep_sensor(context: dg.SensorEvaluationContext) -> list[dg.RunRequest]:
     """Extends the HNSW index when it is behind, runs the checks after a change, and prunes old runs."""
@@ -108,4 +119,4 @@ def _resting(context: dg.SensorEvaluationContext, job: str) -> dg.SkipReason | N
     return None
 
 
-SENSORS = [subscription_sensor, waiting_sensor, writer_sensor, upkeep_sensor]
+SENSORS = [subscription_sensor, waiting_sensor, writer_sensor, translation_sensor, upkeep_sensor]

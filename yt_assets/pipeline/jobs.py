@@ -25,6 +25,7 @@ poll = _job("poll", _assets("subscriptions"), "Looks for new uploads.")
 index = _job("index", _assets("search_index"), "Adds the newest chunks to the HNSW index.")
 digest = _job("digest", _assets("daily_digest"), "Writes a day's digest.")
 summarize = _job("summarize", _assets("summarized"), "Has the writer summarize videos.")
+subtitles = _job("subtitles", _assets("subtitle_files"), "Writes videos' subtitle files.")
 check = _job("check", dg.AssetSelection.all_asset_checks(), "Runs the asset checks.")
 
 
@@ -38,4 +39,4 @@ def prune() -> None:
     prune_history()
 
 
-ALL = [ingest, poll, index, digest, summarize, check, prune]
+ALL = [ingest, poll, index, digest, summarize, subtitles, check, prune]

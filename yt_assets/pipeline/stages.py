@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from yt_assets.errors import FailureKind, SourceError
-from yt_assets.library import chunks, queue, subscriptions, transcripts, videos
+from yt_assets.library import chunks, queue, subscriptions, transcripts, translations, videos
 from yt_assets.library.database import Connection, open_library
 from yt_assets.pipeline import downloads
 from yt_assets.pipeline.downloads import Download
 from yt_assets.pipeline.shared import Shared
-from yt_assets.records import STAGES, Metadata, Progress, Stage, Transcript, check_duration
+from yt_assets.records import STAGES, Metadata, Progress, Stage, check_duration
 from yt_assets.search.embedding import make_searchable
 from yt_assets.sources import local, youtube
 from yt_assets.sources.links import is_video_id, watch_url
@@ -38,7 +38,6 @@ class Journey:
         wants_whisper = self._method == "whisper" and self._facts.get("source") not in ("whisper", "subtitle file")
         self.anew = force or wants_whisper or not self._video.stage.reached(Stage.TRANSCRIBED)
         self._download = None if force else Download.left_by_earlier_run(self._settings, video_id)
-        self._transcript: Transcript | None = None
 
     @property
     def held(self) -> Stage:
@@ -109,18 +108,23 @@ class Journey:
                 videos.describe(db, Metadata(self._id, self._video.url, duration_s=round(transcript.cues[-1].end_s)))
             queue.clear_failure(db, self._id)
         downloads.discard(self._settings, self._id)
-        self._transcript, self._video = transcript, replace(self._video, failure=None)
+        self._video = replace(self._video, failure=None)
         self._facts = {"source": transcript.source, "lang": transcript.lang, "cues": len(transcript.cues)}
 
     def _chunk(self) -> None:
-        if (transcript := self._transcript) is None:
-            with open_library(self._home) as db:
-                transcript = transcripts.get(db, self._id)
+        with open_library(self._home) as db:
+            transcript = transcripts.get(db, self._id)
         sentences = sentences_of(transcript.cues if transcript else [])
         made = chunks_of(sentences, self._video.chapters, self._settings.chunk_target_s)
         with open_library(self._home) as db:
             videos.set_stage(db, self._id, Stage.CHUNKED)
             chunks.replace(db, self._id, "speech", made)
+            if translations.languages(db, self._id) and transcript and transcript.cues:
+                from yt_assets.subtitles.script import translation_chunks
+
+                chunks.replace(
+                    db, self._id, "translation", translation_chunks(db, self._id, self._settings.chunk_target_s)
+                )
         self._facts["chunks"] = len(made)
 
     def _embed(self) -> None:

@@ -13,12 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yt_assets.files import locked
-from yt_assets.library.database import NO_DOWNLOADS, quoted
+from yt_assets.library.database import NO_DOWNLOADS, quoted, value
 from yt_assets.records import Progress, no_progress
 from yt_assets.search.manifest import Manifest
 
 # The vectors have length 1, so the inner product ranks as the cosine does.
-_OPTIONS = "metric = 'ip', M = 24, ef_construction = 128, ef_search = 256"
+_OPTIONS = "metric = 'ip', M = 24, ef_construction = 128"
+# How many candidates a search keeps. A query unlike the library has no clear neighbours, and needs the wider one.
+NARROW, WIDE = 256, 1024
+_CACHE_MB = 32
 _ROWS_PER_INSERT = 20_000
 # Newer rows are scanned exactly, which takes about a millisecond for this many.
 MAX_UNINDEXED_ROWS = 4_000
@@ -69,6 +72,7 @@ def _publish(manifest: Manifest, previous: Path | None, progress: Progress) -> N
     rows = live[live >= rows_in(previous)]
     with _connect(draft, read_only=False) as db:
         db.execute("SET hnsw_enable_experimental_persistence = true")  # safe here: a killed draft is thrown away
+        db.execute("SET force_compression = 'uncompressed'")  # a search reads the vector of every row that it finds
         db.execute(f"CREATE TABLE IF NOT EXISTS vectors (row INTEGER, vector FLOAT[{manifest.dimensions}])")
         for start in range(0, len(rows), _ROWS_PER_INSERT):
             progress("building the vector index", start, len(rows))
@@ -95,19 +99,29 @@ class Reader:
     def __init__(self, file: Path) -> None:
         self._db = _connect(file, read_only=True)
         self._one_at_a_time = threading.Lock()
+        self._breadth = 0
 
-    def nearest(self, vector: NDArray[np.float32], limit: int) -> NDArray[np.int64]:
-        return np.array([row for (row,) in self._run("", vector, limit)], np.int64)
+    def nearest(self, vector: NDArray[np.float32], limit: int, breadth: int = WIDE) -> NDArray[np.int64]:
+        with self._one_at_a_time:
+            is_first = not self._breadth
+            if breadth != self._breadth:
+                self._db.execute(f"SET hnsw_ef_search = {breadth}")
+                self._breadth = breadth
+            rows = self._db.execute(_nearest_sql(vector, limit)).fetchall()
+            if is_first:  # the index is loaded now; without a limit DuckDB would come to cache the whole table too
+                loaded_mb = value(self._db, "SELECT sum(memory_usage_bytes) >> 20 FROM duckdb_memory()")
+                self._db.execute(f"SET memory_limit = '{loaded_mb + _CACHE_MB}MiB'")
+        return np.array([row for (row,) in rows], np.int64)
 
     def plan(self, vector: NDArray[np.float32], limit: int) -> str:
-        return str(self._run("EXPLAIN", vector, limit)[0][1])
-
-    def _run(self, prefix: str, vector: NDArray[np.float32], limit: int) -> list[tuple[object, ...]]:
-        # One string parses far faster than hundreds of bound numbers.
-        target = f"'{vector.tolist()}'::FLOAT[{len(vector)}]"
-        sql = f"{prefix} SELECT row FROM vectors ORDER BY array_negative_inner_product(vector, {target}) LIMIT {limit}"
         with self._one_at_a_time:
-            return self._db.execute(sql).fetchall()
+            return str(self._db.execute(f"EXPLAIN {_nearest_sql(vector, limit)}").fetchall()[0][1])
+
+
+def _nearest_sql(vector: NDArray[np.float32], limit: int) -> str:
+    # One string parses far faster than hundreds of bound numbers.
+    target = f"'{vector.astype(np.float64).round(6).tolist()}'::FLOAT[{len(vector)}]"
+    return f"SELECT row FROM vectors ORDER BY array_negative_inner_product(vector, {target}) LIMIT {limit}"
 
 
 @lru_cache(maxsize=1)

@@ -19,7 +19,7 @@ from yt_assets.settings import Settings
 PASSAGE_S = 45
 _MAX_PASSAGE_SIZE = 1500
 _NEIGHBOUR_S = 15  # a weaker hit this close to a passage is the same moment
-_FIRST_DEPTH, _MAX_DEPTH = 60, 20_000
+_FIRST_DEPTH, _MAX_DEPTH = 40, 20_000
 _GOOD_ENOUGH = 0.8  # of the best sentence's keywords, for an earlier one to be preferred
 
 
@@ -52,8 +52,9 @@ class _Finder:
             if (stored := self._chunk(row)) is None:
                 continue
             placed = self._snapshot.manifest.videos[self._snapshot.owners[row]]
-            taken = [hit for hit in hits if (hit.video_id, hit.source) == (placed.video.video_id, stored.chunk.kind)]
-            if taken and stored.chunk.kind == "summary":
+            is_summary = stored.chunk.kind == "summary"  # a translation shares the speech's moments
+            taken = [h for h in hits if h.video_id == placed.video.video_id and (h.source == "summary") == is_summary]
+            if taken and is_summary:
                 continue
             first = self._phrase_start(placed, stored) if self._query.phrases else self._answer(stored, not hits)
             if first is None:
@@ -110,7 +111,7 @@ class _Finder:
         for index, sentence in enumerate(self._onward(placed, stored, 0 if stored.chunk.kind == "summary" else 8)):
             if index < first:
                 continue
-            if size and (sentence.start_s - start_s >= PASSAGE_S or size > _MAX_PASSAGE_SIZE):
+            if size and (not 0 <= sentence.start_s - start_s < PASSAGE_S or size > _MAX_PASSAGE_SIZE):
                 return
             size += text.size(sentence.text)
             yield sentence

@@ -12,7 +12,6 @@ from yt_assets.search.terms import fold, meaningful, terms_of, words_in
 
 MAX_QUERY_LENGTH = 2000
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
-_LATIN_LETTER = rf"[^\W{text.HANGUL}{text.UNSPACED}]"
 
 
 class Query:
@@ -30,14 +29,7 @@ class Query:
         self.pairs = list(dict.fromkeys(pairwise(term for term in in_order if term.isascii() or len(term) > 1)))
         phrases = [words for phrase in _QUOTED.findall(typed) if (words := words_in(phrase))]
         self.phrase_terms = [terms_of(phrase) for phrase in phrases]
-        # A Korean phrase may run on into its particle, but an English one must end with its word.
-        self.phrases = [re.compile(_bounded(phrase)) for phrase in phrases]
-
-
-def _bounded(phrase: str) -> str:
-    before = f"(?<!{_LATIN_LETTER})" if re.match(_LATIN_LETTER, phrase[0]) else ""
-    after = f"(?!{_LATIN_LETTER}|[+#])" if re.match(_LATIN_LETTER, phrase[-1]) else ""
-    return before + re.escape(phrase) + after
+        self.phrases = [re.compile(text.whole_words(phrase)) for phrase in phrases]
 
 
 @dataclass(frozen=True)

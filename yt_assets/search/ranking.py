@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from yt_assets.search import hnsw
 from yt_assets.search.embedder import Vectors
 from yt_assets.search.query import Filters, Query
 from yt_assets.search.snapshot import Rows, Snapshot
@@ -31,26 +32,29 @@ def rank(
     """Gather `depth` candidates by meaning and by keyword, then score each in both ways."""
     allowed = None if filters == Filters() else _allowed_rows(snapshot, filters)
     found: list[Rows] = []
-    exhausted, best_match = True, 0.0
+    # Words that the library lacks count towards the whole, so a stray match in a foreign query stays small.
+    whole = max(sum(snapshot.keywords.rarity(query.terms).values()), 1)
+    exhausted, coverage = True, 0.0
     if query.phrases or (use_keywords and query.terms):
         by_keyword = snapshot.keywords.best(query.terms, depth, allowed, query.phrase_terms)
         found.append(snapshot.only_live(np.array(list(by_keyword), np.int64)))
-        exhausted, best_match = len(by_keyword) < depth, max(by_keyword.values(), default=0.0)
+        exhausted, coverage = len(by_keyword) < depth, max(by_keyword.values(), default=0.0) / whole
     if vector is not None and not query.phrases:
-        found.append(snapshot.nearest(vector, depth) if allowed is None else snapshot.scan(vector, allowed, depth))
+        breadth = hnsw.NARROW if coverage >= _CHANCE_AND_REAL_COVERAGE[1] else hnsw.WIDE
+        found.append(
+            snapshot.nearest(vector, depth, breadth) if allowed is None else snapshot.scan(vector, allowed, depth)
+        )
         exhausted = depth >= len(snapshot.live_rows if allowed is None else allowed)
     rows = np.unique(np.concatenate(found)) if found else np.empty(0, np.int64)
     scores = np.zeros(len(rows))
     if len(rows) and vector is not None:
         scores += _meaning_scores(snapshot, vector, rows)
     if len(rows) and use_keywords and query.terms:
-        # Words that the library lacks count towards the whole, so a stray match in a foreign query stays small.
-        whole = max(sum(snapshot.keywords.rarity(query.terms).values()), 1)
         by_row = snapshot.keywords.score(rows.tolist(), query.terms, query.pairs, _COVERAGE_WEIGHT / whole)
         keyword_scores = np.array([by_row.get(row, 0.0) for row in rows.tolist()])
         scores += keyword_scores
         if vector is not None:
-            scores += _language_handicaps(snapshot, rows, keyword_scores, coverage=best_match / whole)
+            scores += _language_handicaps(snapshot, rows, keyword_scores, coverage)
     order = np.argsort(-scores, kind="stable")
     return Ranking(rows[order].tolist(), scores[order].tolist(), exhausted)
 

@@ -69,13 +69,13 @@ class Snapshot:
         blocks = [self.vectors_at(rows[at : at + _SCAN_BLOCK]) @ vector for at in range(0, len(rows), _SCAN_BLOCK)]
         return _top(rows, np.concatenate(blocks), limit) if blocks else rows
 
-    def nearest(self, vector: Vectors, limit: int) -> Rows:
+    def nearest(self, vector: Vectors, limit: int, breadth: int = hnsw.WIDE) -> Rows:
         """From the HNSW index, and from an exact scan of the rows that are newer than it."""
         file = hnsw.current_file(self.manifest)
-        if file is None:
+        if file is None or limit > hnsw.WIDE:
             return self.scan(vector, self.live_rows, limit)
         try:
-            indexed = hnsw.reader(file).nearest(vector, limit)
+            indexed = hnsw.reader(file).nearest(vector, limit, breadth)
         except duckdb.Error:
             with suppress(OSError):
                 file.unlink()  # damaged; the `search_index` asset builds another

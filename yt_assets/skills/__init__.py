@@ -32,12 +32,15 @@ PLAYBOOKS = [
     Playbook("digest", "Summarize what the subscriptions brought", "yt", "date", is_optional=True),
     Playbook("review", "Write one essay on the threads across recent videos", "yt", "since", is_optional=True),
     Playbook("group", "Summarize several videos or a channel together", "yt", "videos"),
+    Playbook("subtitle", "Make translated subtitles for a video", "youtube-subtitle", "video"),
     Playbook("config", "Show or change settings", "yt-agent", "request", is_optional=True, is_prompt=False),
     Playbook("setup", "Check the installation and follow channels", "yt-agent", is_prompt=False),
 ]
 _SKILLS = {
     "yt": "Summarize, quote, search and answer questions about YouTube videos, and write digests and reviews of "
     "subscriptions. Use for any YouTube link, and for questions about what the user has watched.",
+    "youtube-subtitle": "Make natural, well-timed subtitles (SRT, VTT) in Korean or any language for a YouTube video "
+    "or a local video, audio or subtitle file. Use when asked for subtitles, captions or 자막.",
     "yt-agent": "Operate the user's local YouTube library with the yt-ai command: fetch videos, manage subscriptions "
     "and settings, and diagnose failures.",
 }

@@ -85,19 +85,38 @@ def _query(url: str) -> dict[str, str]:
     return {name: values[0] for name, values in parse_qs(urlsplit(url).query).items()}
 
 
-def choose_audio(info: Info) -> Info | None:
-    """The smallest format in the original language; one with a picture only if there is no other."""
+def choose_audio(info: Info, best: bool = False) -> Info | None:
+    """In the original language: the smallest, or the best. One with a picture only if there is no other."""
 
     def cost(audio: Info) -> tuple[object, ...]:
         size = audio.get("filesize") or audio.get("filesize_approx") or float("inf")
-        return -(audio.get("language_preference") or -1), audio.get("vcodec") != "none", size
+        fitness = (audio.get("ext") != "m4a", -size) if best else (size,)
+        return -(audio.get("language_preference") or -1), audio.get("vcodec") != "none", *fitness
 
-    usable = [
-        audio
-        for audio in info.get("formats") or []
-        if audio.get("acodec") not in (None, "none")
-        and audio.get("protocol", "https") == "https"
-        and not audio.get("has_drm")
-        and (audio.get("preference") or 0) > -10  # yt-dlp's mark for a damaged format
-    ]
-    return min(usable, key=cost, default=None)
+    return min(_plain_formats(info, "acodec"), key=cost, default=None)
+
+
+def choose_picture(info: Info, max_height: int) -> Info | None:
+    """The largest within the height. H.264 is preferred, since everything plays it."""
+
+    def cost(picture: Info) -> tuple[object, ...]:
+        height = picture.get("height") or 0
+        return (
+            max(height - max_height, 0),
+            -height,
+            not picture["vcodec"].startswith("avc"),
+            picture.get("acodec") != "none",
+        )
+
+    return min(_plain_formats(info, "vcodec"), key=cost, default=None)
+
+
+def _plain_formats(info: Info, codec: str) -> Iterator[Info]:
+    for each in info.get("formats") or []:
+        is_damaged = (each.get("preference") or 0) <= -10  # yt-dlp's mark
+        if (
+            each.get(codec) not in (None, "none")
+            and each.get("protocol", "https") == "https"
+            and not (is_damaged or each.get("has_drm"))
+        ):
+            yield each

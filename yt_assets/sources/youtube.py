@@ -82,16 +82,19 @@ def download_audio(youtube: Connection, info: Info, folder: Path, progress: Prog
     audio = tracks.choose_audio(info) or tracks.choose_audio(look_up(youtube, info["id"], with_player_script=True))
     if audio is None:
         raise classify("No video formats found")
+    return download(youtube, audio, folder / "audio", progress)
 
-    def report(state: Info) -> None:
-        progress("downloading audio", state.get("downloaded_bytes") or 0, state.get("total_bytes") or 1)
 
+def download(youtube: Connection, media_format: Info, stem: Path, progress: Progress) -> Path:
     from yt_dlp.downloader.http import HttpFD
 
-    folder.mkdir(parents=True, exist_ok=True)
-    target = folder / f"audio.{audio['ext']}"
+    def report(state: Info) -> None:
+        progress(f"downloading {stem.name}", state.get("downloaded_bytes") or 0, state.get("total_bytes") or 1)
+
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    target = stem.with_suffix(f".{media_format['ext']}")
     downloader = HttpFD(youtube, youtube.params)
     downloader.add_progress_hook(report)
     with youtube.explaining_errors():
-        downloader.download(str(target), {"http_headers": youtube.params["http_headers"]} | audio)
+        downloader.download(str(target), {"http_headers": youtube.params["http_headers"]} | media_format)
     return target

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,7 +17,10 @@ from yt_assets.records import check_duration
 RATE = 16_000
 WINDOW_S = 30  # what Whisper hears at once
 _BLOCK = 300 * RATE
-_VOICE = VadOptions(min_speech_duration_ms=100, max_speech_duration_s=WINDOW_S, min_silence_duration_ms=160)
+_VOICE = VadOptions(
+    min_speech_duration_ms=100, max_speech_duration_s=WINDOW_S - 1, min_silence_duration_ms=160, speech_pad_ms=0
+)
+_MARGIN = int(0.4 * RATE)  # Whisper mishears words that start or end with the audio
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Window:
 
     offset: int
     stretches: list[dict[str, int]]  # where each came from in the recording: `start` and `end`, in samples
+    voiced: list[tuple[float, float]]  # the same without their margins, in seconds
 
     @property
     def length(self) -> int:
@@ -35,12 +40,17 @@ def spool_speech(path: Path, spool: BinaryIO) -> list[Window]:
     """Write the recording's speech to `spool` as 16-bit samples, and group it into windows."""
     windows: list[Window] = []
     written = 0
-    for start, samples in _speech(path):
+    for start, samples, voiced in _speech(path):
         if not windows or windows[-1].length + len(samples) > WINDOW_S * RATE:
-            windows.append(Window(written, []))
+            windows.append(Window(written, [], []))
         windows[-1].stretches.append({"start": start, "end": start + len(samples)})
+        windows[-1].voiced.append(voiced)
         written += spool.write(samples.tobytes())
     return windows
+
+
+def voiced_times(path: Path) -> list[tuple[float, float]]:
+    return [voiced for _, _, voiced in _speech(path)]
 
 
 def read_window(spool: BinaryIO, window: Window) -> NDArray[np.float32]:
@@ -52,18 +62,28 @@ def _as_float(samples: NDArray[np.int16]) -> NDArray[np.float32]:
     return samples.astype(np.float32) / np.float32(32768)
 
 
-def _speech(path: Path) -> Iterator[tuple[int, NDArray[np.int16]]]:
+def _speech(path: Path) -> Iterator[tuple[int, NDArray[np.int16], tuple[float, float]]]:
+    """Each stretch of speech with its margins: its first sample, its samples, and when the voice itself is heard."""
     position, held = 0, np.empty(0, np.int16)
     for block, is_last in _blocks(path):
         held = np.concatenate([held, block])
         check_duration((position + len(held)) / RATE)
-        stretches = get_speech_timestamps(_as_float(held), _VOICE) if len(held) else []
-        done = len(held)
-        if stretches and not is_last and stretches[-1]["end"] > len(held) - RATE:
-            done = stretches.pop()["start"]  # it may go on in the next block
-        for stretch in stretches:
-            yield position + stretch["start"], held[stretch["start"] : stretch["end"]]
-        position, held = position + done, held[done:]
+        found = (
+            [(each["start"], each["end"]) for each in get_speech_timestamps(_as_float(held), _VOICE)]
+            if len(held)
+            else []
+        )
+        borders = [0, *((end + start) // 2 for (_, end), (start, _) in pairwise(found)), len(held)]
+        if found and not is_last and found[-1][1] > len(held) - RATE:  # it may go on in the next block
+            borders[-1] = max(found.pop()[0] - _MARGIN, borders[-2])
+        for (start, end), lowest, highest in zip(found, borders, borders[1:], strict=False):
+            first = max(start - _MARGIN, lowest)
+            yield (
+                position + first,
+                held[first : min(end + _MARGIN, highest)],
+                ((position + start) / RATE, (position + end) / RATE),
+            )
+        position, held = position + borders[-1], held[borders[-1] :]
 
 
 def _blocks(path: Path) -> Iterator[tuple[NDArray[np.int16], bool]]:

@@ -164,6 +164,6 @@ def _timed_words(start: float, end: float, pieces: list[tuple[float, str]]) -> t
                 starts.append((min(max(at, starts[-1][0] if starts else start), end), word))
         previous = piece or previous
     return tuple(
-        Span(at, round(min(until, at + 0.5 + 0.08 * text.size(word)), 3), word)
+        Span(at, round(min(until, at + 0.25 + 0.055 * text.size(word)), 3), word)
         for (at, word), (until, _) in pairwise([*starts, (end, "")])
     )

@@ -1,7 +1,7 @@
 """Turns cues into timed sentences, with or without punctuation to go by."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from yt_assets import text
@@ -20,15 +20,23 @@ _OPENER = re.compile(r"so|and|but|now|okay|because|well|then|그래서|그리고
 
 
 def sentences_of(cues: Sequence[Cue]) -> list[Span]:
+    join = word_joiner(cues)
+    return [
+        Span(words[0].start_s, max(word.end_s for word in words), join([word.text for word in words]))
+        for words in sentence_words(cues)
+    ]
+
+
+def sentence_words(cues: Sequence[Cue]) -> list[list[Span]]:
     words = [word for cue in cues for word in words_of(cue)]
     punctuated = sum(bool(_FULL_STOP.search(word.text)) for word in words) * 60 > len(words)
     cue_ends = {cue.end_s for cue in cues if not cue.words}
-    join = text.join_words if any(cue.words for cue in cues) else " ".join
-    return [
-        Span(part[0].start_s, max(word.end_s for word in part), join(word.text for word in part))
-        for run in _runs(words, punctuated)
-        for part in _bounded(run, _MAX_SIZE[punctuated], cue_ends)
-    ]
+    return [part for run in _runs(words, punctuated) for part in _bounded(run, _MAX_SIZE[punctuated], cue_ends)]
+
+
+def word_joiner(cues: Sequence[Cue]) -> Callable[[list[str]], str]:
+    """Timed Japanese or Chinese words are fragments. Untimed ones were parted by a space that means something."""
+    return text.join_words if any(cue.words for cue in cues) else " ".join
 
 
 def words_of(cue: Cue) -> Sequence[Span]:

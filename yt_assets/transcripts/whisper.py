@@ -206,20 +206,25 @@ def _spoken_language(samples: list[_Heard]) -> str:
 
 
 def _placed(words: list[dict[str, Any]], window: Window) -> list[Span]:
-    """Move words from the window's clock to the recording's."""
+    """Move words from the window's clock to the recording's, and out of the pauses that Whisper lets them swallow."""
     clock = SpeechTimestampsMap(window.stretches, RATE)
     placed: list[Span] = []
+    stretch = -1
     for word in words:
         if not (spoken := text.clean(word["word"])):
             continue
-        stretch = clock.get_chunk_index((word["start"] + word["end"]) / 2)
-        start, end = (float(clock.get_original_time(word[edge], stretch)) for edge in ("start", "end"))
         if placed and not word["word"][0].isspace() and " " in text.join_words([placed[-1].text[-1], spoken[0]]):
             before = placed.pop()  # the rest of "3.5" or "well-known"
-            placed.append(Span(before.start_s, end, before.text + spoken))
-        else:
-            start = max(start, window.stretches[stretch]["start"] / RATE, placed[-1].end_s if placed else 0)
-            placed.append(Span(round(start, 2), round(max(start, end), 2), spoken))
+            end = min(clock.get_original_time(word["end"], stretch), window.voiced[stretch][1])
+            placed.append(Span(before.start_s, round(max(float(end), before.end_s), 2), before.text + spoken))
+            continue
+        # By its end, since a word after a pause starts early.
+        previous, stretch = stretch, max(clock.get_chunk_index(max(word["end"] - 0.12, word["start"])), stretch)
+        start, end = (float(clock.get_original_time(word[edge], stretch)) for edge in ("start", "end"))
+        onset, offset = window.voiced[stretch]
+        start = onset if stretch != previous and start < onset + 0.5 else min(max(start, onset), offset)
+        start = max(start, placed[-1].end_s if placed else 0)
+        placed.append(Span(round(start, 2), round(max(start, min(end, offset)), 2), spoken))
     return placed
 
 

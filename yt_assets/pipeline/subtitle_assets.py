@@ -1,0 +1,46 @@
+"""Subtitle files as an asset."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import dagster as dg
+
+from yt_assets.errors import FailureKind, YtError
+from yt_assets.library import translations
+from yt_assets.library.database import open_library
+from yt_assets.pipeline import partitions
+from yt_assets.pipeline.resources import Workbench
+from yt_assets.records import Failure, Outcome, Stage
+
+
+@dg.asset(
+    group_name="documents",
+    kinds={"file"},
+    deps=[Stage.TRANSCRIBED.value],
+    partitions_def=partitions.video_partitions,
+    backfill_policy=dg.BackfillPolicy.multi_run(partitions.BATCH_SIZE),
+    output_required=False,
+)
+def subtitle_files(context: dg.AssetExecutionContext, bench: dg.ResourceParam[Workbench]) -> Iterator[Any]:
+    """A video's SRT and VTT files, in the spoken language and in each language whose translation is complete."""
+    from yt_assets.subtitles import exporting, script
+
+    failed = []
+    for video_id in context.partition_keys:
+        try:
+            with open_library(bench.settings.home) as db:
+                scripts = [script.load(db, video_id, lang) for lang in (None, *translations.languages(db, video_id))]
+        except YtError as error:
+            failed.append(
+                Outcome(video_id, None, "failed", str(error), Failure(FailureKind.PERMANENT, str(error), None))
+            )
+            continue
+        metadata: dict[str, Any] = {each.lang: f"{len(each.missing)} sentences missing" for each in scripts}
+        for each in scripts:
+            if not each.missing:
+                exporting.export(bench.settings, each, "vtt", bilingual=False)
+                metadata[each.lang] = dg.MetadataValue.path(
+                    exporting.export(bench.settings, each, "srt", bilingual=False)
+                )
+        yield dg.AssetMaterialization(context.asset_key, partition=video_id, metadata=metadata)
+    partitions.fail_if_any(failed)

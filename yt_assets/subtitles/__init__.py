@@ -1,0 +1,1 @@
+"""Subtitles: sentences to translate, cues to show, and checks on both."""

@@ -1,0 +1,78 @@
+"""Writes cues as SRT, WebVTT or ASS, and sentences as plain text. What they say stays text in each."""
+
+import html
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from yt_assets import text
+from yt_assets.subtitles.cues import Subtitle, subtitles_of
+from yt_assets.subtitles.script import Script
+
+Format = Literal["srt", "vtt", "txt"]
+_JOINER = "\u2060"  # invisible. SRT and ASS have no escapes, so this keeps a tag from being one
+
+
+def render(script: Script, file_format: Format, bilingual: bool = False) -> str:
+    if file_format == "txt":
+        both = bilingual and not script.is_source
+        return "".join(f"{script.text_of(each)}\n" + f"{each.text}\n\n" * both for each in script.sentences)
+    subtitles = subtitles_of(script)
+    if bilingual and not script.is_source:
+        subtitles = _with_source(subtitles, script)
+    return as_srt(subtitles) if file_format == "srt" else as_vtt(subtitles)
+
+
+def _with_source(subtitles: list[Subtitle], script: Script) -> list[Subtitle]:
+    """One line of the translation, over one line of what is said meanwhile."""
+    starts = [each.start_s for each in subtitles]
+    spoken: list[list[str]] = [[] for _ in subtitles]
+    for word in (word for sentence in script.sentences for word in sentence.words):
+        spoken[max(bisect_right(starts, (word.start_s + word.end_s) / 2) - 1, 0)].append(word.text)
+    return [
+        replace(each, lines=tuple(filter(None, [text.join_words(each.lines), text.join_words(words)])))
+        for each, words in zip(subtitles, spoken, strict=True)
+    ]
+
+
+def as_srt(subtitles: Sequence[Subtitle]) -> str:
+    return "".join(
+        f"{number}\n{_span(each).replace('.', ',')}\n{_inert(chr(10).join(each.lines))}\n\n"
+        for number, each in enumerate(subtitles, 1)
+    )
+
+
+def as_vtt(subtitles: Sequence[Subtitle]) -> str:
+    cues = (f"{_span(each)}\n{html.escape(_inert(chr(10).join(each.lines)), quote=False)}\n\n" for each in subtitles)
+    return "WEBVTT\n\n" + "".join(cues)
+
+
+def as_ass(subtitles: Sequence[Subtitle], font: str) -> str:
+    """For drawing on pictures of any size."""
+    head = (
+        "[Script Info]\nScriptType: v4.00+\nPlayResY: 720\nPlayResX: 1280\nScaledBorderAndShadow: yes\n\n[V4+ Styles]\n"
+        "Format: Name, Fontname, Fontsize, PrimaryColour, OutlineColour, BorderStyle, Outline, Alignment, MarginV\n"
+        f"Style: Default,{font},56,&H00FFFFFF,&H00000000,1,3,2,36\n\n[Events]\nFormat: Start, End, Style, Text\n"
+    )
+    rows = []
+    for each in subtitles:
+        lines = (line.replace("\\", f"\\{_JOINER}").replace("{", "\\{").replace("}", "\\}") for line in each.lines)
+        rows.append(
+            f"Dialogue: {_clock(each.start_s)[:-1]},{_clock(each.end_s)[:-1]},Default," + "\\N".join(lines) + "\n"
+        )
+    return head + "".join(rows)
+
+
+def _inert(words: str) -> str:
+    return re.sub(r"<(?=/?[A-Za-z][^<>]*>)|\{(?=\\)|--(?=>)", rf"\g<0>{_JOINER}", words)
+
+
+def _span(subtitle: Subtitle) -> str:
+    return f"{_clock(subtitle.start_s)} --> {_clock(subtitle.end_s)}"
+
+
+def _clock(seconds: float) -> str:
+    ms = round(seconds * 1000)
+    return f"{ms // 3_600_000:02}:{ms // 60_000 % 60:02}:{ms // 1000 % 60:02}.{ms % 1000:03}"
