@@ -19,7 +19,7 @@ _OFFER = re.compile(
     re.I,
 )
 _COURTESY = re.compile(
-    r"^\W*(?:hi|hello|hey|good (?:morning|evening))\b|\bwelcome (?:back|to)\b|\bmy name is\b|\bmy guest\b"
+    r"^\W*(?:hi|hello|hey|good (?:morning|evening))\b|\bwelcome (?:back|to)\b|\bmy name is\b|\b(?:my|special) guest\b"
     r"|\bthank(?:s| you)\b.{0,30}\b(?:watching|listening|having|joining|being here|coming)|\bsee you\b"
     r"|\bsubscribe\b|like button|the bell\b|leave a (?:comment|review|rating)"
     r"|in (?:this|today's|the next) (?:video|episode)"

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
+import numpy as np
+
 from yt_assets.documents import themes
 from yt_assets.documents.key_moments import key_moments
 from yt_assets.documents.rendering import render, write_unless_edited
@@ -101,13 +103,19 @@ def _themes(
     # Sorting is stable, so without ratings the newest stay first.
     entries = sorted(map(entry, claimed), key=lambda each: -each.appeal)
     found: list[Theme] = []
-    for members in themes.group(snapshot.topics(spoken)) if spoken else []:
+    topics = snapshot.topics(spoken) if spoken else np.empty((0, 0), np.float32)
+    for members in themes.group(topics):
         if len(members) > 1:
             texts = [
                 " ".join(s.text for c in snapshot.speech_of(spoken[index]) for s in c.sentences) for index in members
             ]
             ids = {spoken[index].video.video_id for index in members}
-            name = themes.name(texts, snapshot.keywords.rarity) or spoken[members[0]].video.channel or _OTHERS
+            embedder = load_embedder(settings, snapshot.manifest.model or "")
+            name = (
+                themes.name(texts, topics[members].mean(axis=0), embedder)
+                or spoken[members[0]].video.channel
+                or _OTHERS
+            )
             found.append(Theme(name, [each for each in entries if each.video.video_id in ids]))
     placed_in_theme = {each.video.video_id for theme in found for each in theme.entries}
     if others := [each for each in entries if each.video.video_id not in placed_in_theme]:

@@ -21,9 +21,18 @@ _LEAN_ON_CONTEXT = re.compile(
 )
 _FILLER = re.compile(
     r"\b(?:um+|uh+|you know|i mean|kind of|sort of|like,|right\?|okay|yeah|here|어|음|이제|막)(?!\w)"
-    r"|\b(\w+),? \1\b|\[|\.\.\.|--",
+    r"|\b(\w+),? \1\b|\[|\]|\.\.\.|--",
     re.I,
 )
+# Talk about the talk, and narration of what is on the screen.
+_ABOUT_ITSELF = re.compile(
+    r"\b(?:(?:our|this|the) (?:conversation|episode|podcast|interview|video|stream|chat|channel)|listeners?|before we"
+    r"|we (?:also )?(?:get into|cover|talk about|dig|discuss)|i'm (?:excited|curious|asking)|(?:your|my|more) question"
+    r"|(?:i'm|i am|we're) (?:\w+ )?(?:going to|gonna)|let me|let's|whoops|oh|hold on|i don't know|newsletter|i love)\b",
+    re.I,
+)
+_FRAGMENT = re.compile(r"(?:^|(?<=[.!?] ))[^.!?]{1,22}[.!?](?= |$)")
+_FIRST_PERSON = re.compile(r"\b(?:I|me|my)\b")
 _INSIGHT = re.compile(
     r"\b(?:the (?:key|point|idea|reason|trick|lesson|problem|goal|difference|secret|biggest|best way|main)"
     r"|important|turns out|in other words|means that|i(?:'ve)? learned|advice|mistake|is called|is a way|the way to"
@@ -51,7 +60,7 @@ def key_moments(
     if not candidates:
         return []
     meanings = embedder.documents([each.passage.text for each in candidates])
-    merit = _standardized(meanings @ subject) + np.array([each.promise for each in candidates])
+    merit = 0.7 * _standardized(meanings @ subject) + np.array([each.promise for each in candidates])
     meanings = unit(meanings - meanings.mean(axis=0))
     chosen: list[Span] = []
     while len(chosen) < wanted and np.isfinite(merit).any():
@@ -78,7 +87,7 @@ def _shortlist(chunks: Sequence[Chunk], relevance: Vectors, wanted: int, duratio
     candidates: list[_Candidate] = []
     for min_size in (_MIN_SIZE, 1):  # a very short video has only short sentences to offer
         candidates = [
-            _Candidate(passage, 0.3 * on_subject + _quotability(passage.text))
+            _Candidate(passage, 0.3 * on_subject + _quotability(passage.text) - _is_framing(passage, duration_s))
             for chunk, on_subject in usable
             for passage in _passages(chunk.sentences, asides, min_size)
         ]
@@ -88,6 +97,11 @@ def _shortlist(chunks: Sequence[Chunk], relevance: Vectors, wanted: int, duratio
     for candidate in sorted(candidates, key=lambda each: -each.promise):
         parts[min(int(candidate.passage.start_s * wanted / max(duration_s, 1)), wanted - 1)].append(candidate)
     return [candidate for part in parts for candidate in part[:_CANDIDATES_PER_MOMENT]]
+
+
+def _is_framing(passage: Span, duration_s: float) -> bool:
+    """A long talk opens with introductions and closes with plugs. Both name its subject, and neither says much."""
+    return duration_s > 1800 and not 0.06 < passage.start_s / duration_s < 0.93
 
 
 def _passages(sentences: list[Span], asides: set[Span], min_size: int) -> Iterator[Span]:
@@ -111,6 +125,9 @@ def _quotability(passage: str) -> float:
         + 0.8 * bool(_INSIGHT.search(passage))
         - 0.9 * bool(_LEAN_ON_CONTEXT.match(passage))
         - 0.4 * min(len(_FILLER.findall(passage)), 4)
+        - 1.0 * min(len(_ABOUT_ITSELF.findall(passage.replace("’", "'"))), 2)
+        - 0.25 * min(len(_FIRST_PERSON.findall(passage)), 4)
+        - 0.5 * min(len(_FRAGMENT.findall(passage)), 2)
         - 1.2 * ("?" in passage)
         - 0.6 * passage[0].islower()
     )

@@ -58,7 +58,7 @@ def ingest_videos(
             outcomes.append(outcome := event.outcome)
             if outcome.failure:
                 context.log.error("%s: %s\n%s", outcome.video_id, outcome.message, event.traceback or "")
-                yield _observation(outcome)
+                yield from _observations(outcome)
     partitions.unregister(context.instance, (each.video_id for each in outcomes if each.status == "skipped"))
     partitions.fail_if_any(outcomes)
 
@@ -70,11 +70,12 @@ def _metadata(facts: Facts) -> dict[str, Any]:
     return known | {"link": dg.MetadataValue.url(str(facts["link"]))}
 
 
-def _observation(outcome: Outcome) -> dg.AssetObservation:
-    """Dagster keeps no event for a failed partition, so the cause is attached to the last stage this way."""
+def _observations(outcome: Outcome) -> Iterator[dg.AssetObservation]:
+    """Dagster keeps no event for a failed partition, so the cause is attached to its first and last stage."""
     assert outcome.failure
     facts = {"failure": outcome.failure.kind.value, "cause": outcome.message, "retry at": str(outcome.failure.retry_at)}
-    return dg.AssetObservation(Stage.EMBEDDED.value, partition=outcome.video_id, metadata=facts)
+    for stage in (Stage.DISCOVERED, Stage.EMBEDDED):
+        yield dg.AssetObservation(stage.value, partition=outcome.video_id, metadata=facts)
 
 
 def _yield_the_processor() -> None:

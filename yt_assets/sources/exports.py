@@ -13,7 +13,7 @@ from yt_assets import text
 from yt_assets.errors import FailureKind, SourceError
 from yt_assets.files import read_text
 from yt_assets.records import Metadata
-from yt_assets.sources.links import CHANNEL_ID, VIDEO_ID, ChannelLink, PlaylistLink, VideoLink, parse_link, watch_url
+from yt_assets.sources.links import VIDEO_ID, ChannelLink, PlaylistLink, VideoLink, parse_link, watch_url
 
 Followed = tuple[ChannelLink | PlaylistLink, str | None]  # with its title
 _WATCHED = re.compile(rf'<a href="https?://[\w.]*youtube\.com/watch\?v=({VIDEO_ID})[^"]*">([^<]*)</a>')
@@ -56,16 +56,12 @@ def _from_table(content: str) -> Iterator[tuple[str, str | None]]:
     separator = max(",;\t|", key=content.count)
     for number, row in enumerate(csv.reader(content.splitlines(), delimiter=separator, skipinitialspace=True), 1):
         cells = [cell.strip() for cell in row if cell.strip()]
-        ids = [
-            match[1]
-            for cell in cells
-            if (match := re.search(rf"(?:^|channel/|channel_id=)({CHANNEL_ID})(?![\w-])", cell))
-        ]
-        addresses = [cell for cell in cells if isinstance(parse_link(cell), ChannelLink | PlaylistLink)]
-        if ids or addresses:
-            yield (ids or addresses)[0], next((cell for cell in cells if cell not in addresses + ids), None)
+        links = {cell: link for cell in cells if isinstance(link := parse_link(cell), ChannelLink | PlaylistLink)}
+        if links:
+            with_id = (cell for cell, link in links.items() if isinstance(link, ChannelLink) and link.channel_id)
+            yield next(with_id, next(iter(links))), next((cell for cell in cells if cell not in links), None)
         elif any("youtube.com/channel/" in cell.lower() for cell in cells):
-            raise ValueError(f"line {number} has a broken channel id")
+            raise ValueError(f"line {number} has a broken channel link")
 
 
 def read_watch_history(path: Path) -> list[Metadata]:

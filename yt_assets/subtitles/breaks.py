@@ -13,12 +13,12 @@ _CLAUSE_END = re.compile(r"[,;:.!?…—–、，。！？；：][\"'”’」�
 _KOREAN_CLAUSE_END = re.compile(
     r"(?:[는은인한]데|지만|면서?|니까|[아어해여라돼]서|[하되이있없했었았않]고|[으하이되]며|때문에|때|도록|거나)$"
 )
-_KOREAN_PHRASE_END = re.compile(r"(?:[은는이가도]|에서?|으?로|에게|부터|까지)$")
+_KOREAN_PHRASE_END = re.compile(r"(?:[은는이가도과와]|에서?|으?로|에게|부터|까지)$")
 _KOREAN_LEANS_FORWARD = re.compile(
-    r"(?:.+의|이|그|저|한|두|세|네|몇|첫|각|안|못|더|잘|어떤|모든|이런|그런|다른|수|가장|아주|\d+)$"
+    r"(?:.+(?:의|[할될한된던]|[하되있없]는)|얼마|이|그|저|한|두|세|네|몇|첫|각|안|못|더|잘|어떤|모든|이런|그런|다른|수|가장|아주|\d+)$"
 )
 _KOREAN_LEANS_BACK = re.compile(
-    r"(?:수[가는도]?$|것|거[예죠야라]?|겁니|게$|건$|때|줄$|뿐|등|중|개|번|명|만큼|대로|있|없|않|싶|위해|대[해한])"
+    r"(?:수[가는도로를]?$|동안|정도|것|거[예죠야라]?|겁니|게$|건$|때|줄$|뿐|등|중|개|번|명|만큼|대로|있|없|않|싶|위해|대[해한])"
 )
 _ENGLISH_LEANS_FORWARD = re.compile(
     r"a|an|the|of|to|in|on|at|by|for|with|from|as|my|your|our|their|his|its|and|or|but|if|i|we|he|she|they|is|are|was"

@@ -23,7 +23,7 @@ _IDENTIFIER = re.compile(
 _MIN_SIZE = 25  # shorter sentences say too little to judge their meaning
 _ENOUGH_TO_COMPARE = 8
 # A translation this much shorter than is usual for the video has lost something.
-_SHORT, _SOMEWHAT_SHORT = 0.52, 0.68
+_SHORT, _SOMEWHAT_SHORT = 0.58, 0.76
 # In standard deviations of the likeness between unrelated sentences.
 _UNLIKE, _BETTER_ELSEWHERE = 1.5, 1.2
 

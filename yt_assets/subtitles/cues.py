@@ -75,13 +75,19 @@ class _Layout:
             _JOINED_SENTENCES * piece.ends_sentence + (_JOINED_PAUSE * min(pause / 0.4, 4) if pause >= PAUSE_S else 0)
             for piece, pause in zip(pieces, pauses, strict=True)
         ]
+        line_breaks = [piece.break_cost for piece in pieces]
         best, came_from = [0.0] + [float("inf")] * count, [0] * (count + 1)
         for first in range(count):
             cost, one_line = best[first] + _PER_CUE, self._line_end[first]
+            earliest = first + 1  # the first place at which a second line can start and still hold the rest
             for end in range(first + 1, self._line_end[one_line] + 1):
                 if end > first + 1 and pieces[end - 1].end_s - starts[first] > MAX_DURATION_S:
                     break
-                total = cost + cutting[end - 1] + _SECOND_LINE * (end > one_line)
+                total = cost + cutting[end - 1]
+                if end > one_line:
+                    while self._line_end[earliest] < end:
+                        earliest += 1
+                    total += _SECOND_LINE + 0.6 * min(line_breaks[earliest - 1 : one_line])
                 if (lacking_s := needed_s - (starts[end] - starts[first])) > 0:
                     total += _TOO_BRIEF * lacking_s + 1
                 if total < best[end]:

@@ -54,7 +54,7 @@ def as_ass(subtitles: Sequence[Subtitle], font: str) -> str:
     head = (
         "[Script Info]\nScriptType: v4.00+\nPlayResY: 720\nPlayResX: 1280\nScaledBorderAndShadow: yes\n\n[V4+ Styles]\n"
         "Format: Name, Fontname, Fontsize, PrimaryColour, OutlineColour, BorderStyle, Outline, Alignment, MarginV\n"
-        f"Style: Default,{font},56,&H00FFFFFF,&H00000000,1,3,2,36\n\n[Events]\nFormat: Start, End, Style, Text\n"
+        f"Style: Default,{font},50,&H00FFFFFF,&H00000000,1,3,2,36\n\n[Events]\nFormat: Start, End, Style, Text\n"
     )
     rows = []
     for each in subtitles:
