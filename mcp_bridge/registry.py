@@ -5,15 +5,18 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from mcp.server.mcpserver import Image
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, ContentBlock, TextContent, ToolAnnotations
+from pydantic import BeforeValidator
 
 from yt_assets import api
 
 Json = dict[str, Any]
+# Declared as text, which every host accepts. A model that sends the value itself is understood too.
+JsonText = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, str) else json.dumps(value))]
 Effect = Literal["reads", "reads YouTube", "writes", "fetches", "removes"]
 Function = TypeVar("Function", bound=Callable[..., Any])
 

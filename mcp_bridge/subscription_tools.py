@@ -44,8 +44,8 @@ def unsubscribe(source: str) -> Json:
 
 @tool("subscriptions", "fetches")
 def discover(after: str = "", deep: bool = False, min_duration: int = -1) -> Json:
-    """Poll the subscriptions and queue new uploads; then call fetch_pending. after and min_duration change every
-    subscription's rules."""
+    """Poll the subscriptions and queue new uploads; then call fetch_pending. after and min_duration replace the
+    subscriptions' rules for this poll."""
     return waiting.run("discover", after=after, deep=deep, min_duration_s=None if min_duration < 0 else min_duration)
 
 

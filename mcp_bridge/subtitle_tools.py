@@ -5,7 +5,7 @@ from typing import Literal
 
 from mcp_bridge import waiting
 from mcp_bridge.paging import paged
-from mcp_bridge.registry import Json, tool
+from mcp_bridge.registry import Json, JsonText, tool
 from yt_assets import api
 
 
@@ -18,7 +18,7 @@ def subtitles_next(video_id: str, to: str, batch: int = 0) -> Json:
 
 
 @tool("subtitles", "writes")
-def subtitles_save(video_id: str, to: str, translations: str) -> Json:
+def subtitles_save(video_id: str, to: str, translations: JsonText) -> Json:
     """Store translations, as JSON: {"<id>": "text", "corrections": {"misheard": "right"}, "glossary": {"term":
     "rendering"}}. The last two are optional. Saving an id again replaces it."""
     return dict(vars(api.subtitles_save(video_id, to, translations)))

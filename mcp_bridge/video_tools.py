@@ -4,7 +4,7 @@ from typing import Literal
 
 from mcp_bridge import waiting
 from mcp_bridge.paging import PAGE_SIZE, brief, offset_of, page, paged, size_of
-from mcp_bridge.registry import Json, tool
+from mcp_bridge.registry import Json, JsonText, tool
 from yt_assets import api, text
 from yt_assets.api import shapes
 
@@ -102,7 +102,7 @@ def status() -> Json:
 
 
 @tool("videos", "writes")
-def save_summary(video_id: str, summary_md: str, highlights: str = "[]", qa: str = "[]") -> Json:
+def save_summary(video_id: str, summary_md: str, highlights: JsonText = "[]", qa: JsonText = "[]") -> Json:
     """Store a summary. highlights is JSON: [{"quote": exact words, "label": why it matters}]; each quote is checked
     and timed for you. qa is JSON: [{"q", "a"}]."""
     waiting.settle()

@@ -131,6 +131,17 @@ def test_signing_in(youtube, monkeypatch):
     assert api.fetch("agegated001", force=True).exit_code == 0
 
 
+@pytest.mark.parametrize(("key", "value"), [("YT_COOKIES_BROWSER", "vivaldi"), ("YT_COOKIES_FILE", "cookies.json")])
+def test_unusable_cookies_are_named(youtube, home, tmp_path, monkeypatch, key, value):
+    home.mkdir()
+    (home / "cookies.json").write_text('[{"name": "SID", "value": "hunter2"}]')
+    for name, setting in {key: value, "XDG_CONFIG_HOME": str(tmp_path)}.items():
+        monkeypatch.setenv(name, setting)
+    [outcome] = api.fetch("autosubs001").results
+    assert "cookies" in outcome.message.lower() and "hunter2" not in outcome.message
+    assert outcome.failure.retry_at  # the settings are at fault, so the video is not given up
+
+
 def test_the_proxy_setting_is_used_and_its_password_is_not_stored(youtube, home, monkeypatch):
     for name in ("HTTPS_PROXY", "https_proxy"):
         monkeypatch.setenv(name, f"http://127.0.0.1:{free_port()}")

@@ -19,7 +19,10 @@ async def test_a_link_is_read_and_found(youtube):
         assert found["results"][0]["link"].endswith("manualsubs1&t=6s")
         assert (await call(client, "status"))["transcribed"] == 1
         assert (await call(client, "list_videos"))["videos"][0]["stage"] == "embedded"
-        assert (await call(client, "save_summary", video_id="manualsubs1", summary_md="Bread."))["status"] == "saved"
+        quotes = [{"quote": "Feed the starter", "label": "Feeding"}]
+        for form in (quotes, json.dumps(quotes)):
+            saved = await call(client, "save_summary", video_id="manualsubs1", summary_md="Bread.", highlights=form)
+            assert (saved["status"], saved["highlights"][0]["start_s"]) == ("saved", 3)
         assert (await call(client, "analyze_video", url="manualsubs1"))["summary"]["summary_md"] == "Bread."
         assert await call(client, "like", video_id="manualsubs1") == {"status": "liked", "video_id": "manualsubs1"}
 

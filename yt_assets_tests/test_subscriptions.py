@@ -67,6 +67,22 @@ def test_rules(youtube, home):
     assert api.fetch("tooshort001").results[0].status == "ok"
 
 
+def test_rules_for_one_poll_change_nothing_and_lose_nothing(youtube):
+    channel = youtube.open_channel("mixed")
+    youtube.publish(
+        video("recent00001", channel, duration=60, published=ago(hours=1)),
+        video("lastweek001", channel, published=ago(days=5)),
+        video("lastmonth01", channel, published=ago(days=20)),
+    )
+    before = api.subscribe("@mixed")[0]
+    assert [each.video_id for each in api.discover("2d", min_duration_s=30).videos] == ["recent00001"]
+    assert discovered() == {"lastweek001"}
+    assert [each.video_id for each in api.discover("30d").videos] == ["lastmonth01"]
+    api.fetch_pending()
+    assert len(stored()) == 3
+    assert [(each.since, each.min_duration_s) for each in api.subscriptions()] == [(before.since, 120)]
+
+
 def test_a_quiet_channel_costs_one_request(youtube, tmp_path):
     channels = [youtube.open_channel(f"quiet{n}") for n in range(12)]
     youtube.publish(*uploads(channels[0], 20))
@@ -176,7 +192,7 @@ def test_requests_are_paced_and_background_work_leaves_room(monkeypatch):
     monkeypatch.setattr(pacing.time, "sleep", lambda seconds: clock.__setitem__(0, clock[0] + seconds + 1e-6))
     monkeypatch.setenv("YT_REQUESTS_PER_HOUR", "360")
     for _ in range(81 + 10):  # the burst, then one every ten seconds
-        pacing.Pacer(settings.load(), background=True).wait_for_turn()
+        pacing.Pacer(settings.load(), bulk=True).wait_for_turn()
     assert clock[0] == pytest.approx(1100, abs=0.1)
     for _ in range(8):
         pacing.Pacer(settings.load()).wait_for_turn()

@@ -141,7 +141,7 @@ def discover(
 ) -> Discovered:
     """Poll every subscription now, and queue the new uploads.
 
-    `after` moves the subscriptions' start back to that day, and `min_duration_s` sets their minimum length.
+    `after` and `min_duration_s` replace the subscriptions' own rules for this poll only.
     `deep` reads past the videos already seen.
     """
     from yt_assets.pipeline import intake, runs
@@ -149,14 +149,11 @@ def discover(
     current, start = settings.load(), parse_day(after, "after")
     with open_library(current.home) as db:
         followed = intake.followed(db, current)
-        for each in followed:
-            rules: dict[str, Any] = {"since": min(each.since, _midnight(start))} if start else {}
-            rules |= {} if min_duration_s is None else {"min_duration_s": min_duration_s}
-            if (changed := _with_rules(each, rules)) != each:
-                stored.save(db, [changed])
     if not followed:
         return Discovered(0, [], [])
-    found = runs.poll(current, watcher or Watcher(), deep)
+    found = runs.poll(
+        current, watcher or Watcher(), deep, stored.Overrides(_midnight(start) if start else None, min_duration_s)
+    )
     with open_library(current.home) as db:
         return Discovered(found.polled, list(videos.find(db, found.new_ids).values()), found.problems)
 

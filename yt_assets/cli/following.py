@@ -10,13 +10,12 @@ from yt_assets.cli.output import DAY_HELP, AsJson, length, report, row, warn
 from yt_assets.cli.progress import watching
 
 commands = typer.Typer()
-MinDuration = Annotated[int | None, typer.Option(help="The shortest video to take, in seconds (120 at first).")]
 
 
 @commands.command()
 def subscribe(
     sources: Annotated[list[str], typer.Argument(help="Channels, @handles, playlists, or export files.")],
-    min_duration: MinDuration = None,
+    min_duration: Annotated[int | None, typer.Option(help="The shortest video, in seconds (120 at first).")] = None,
     shorts: Annotated[bool | None, typer.Option(help="Take Shorts (not at first).")] = None,
     streams: Annotated[bool | None, typer.Option(help="Take past live streams (not at first).")] = None,
     title_filter: Annotated[
@@ -69,9 +68,9 @@ def subscriptions(as_json: AsJson = False) -> None:
 
 @commands.command()
 def discover(
-    after: Annotated[str | None, typer.Option(help=f"Move every subscription's start back to: {DAY_HELP}")] = None,
+    after: Annotated[str | None, typer.Option(help=f"For this poll, published on or after: {DAY_HELP}")] = None,
     deep: Annotated[bool, typer.Option("--deep", help="Read each channel back to its start.")] = False,
-    min_duration: MinDuration = None,
+    min_duration: Annotated[int | None, typer.Option(help="For this poll, the shortest video in seconds.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Poll the subscriptions now, and queue the new uploads for `fetch-pending`."""

@@ -118,6 +118,9 @@ MIGRATIONS = [
         subscription_id VARCHAR NOT NULL,
         video_id VARCHAR NOT NULL,
         skipped_because VARCHAR,
+        -- Rules given for one poll alone, which the video is still judged by once its metadata is in.
+        since TIMESTAMP,
+        min_duration_s INTEGER,
         seen_at TIMESTAMP NOT NULL
     );
     """,

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -46,6 +46,17 @@ class Subscription:
         return None
 
 
+@dataclass(frozen=True)
+class Overrides:
+    """Rules for one poll, in place of each subscription's own."""
+
+    since: datetime | None = None
+    min_duration_s: int | None = None
+
+    def applied_to(self, subscription: Subscription) -> Subscription:
+        return replace(subscription, **{name: rule for name, rule in vars(self).items() if rule is not None})
+
+
 def everything(db: Connection) -> list[Subscription]:
     return [Subscription(**row) for row in records(db, "SELECT * FROM subscriptions ORDER BY lower(title), 1")]
 
@@ -76,21 +87,28 @@ def remove(db: Connection, subscription_id: str) -> list[str]:
     )
 
 
-def seen(db: Connection) -> dict[str, set[str]]:
-    rows = db.execute("SELECT subscription_id, string_agg(video_id, ' ') FROM sightings GROUP BY 1").fetchall()
-    return {subscription_id: set(ids.split()) for subscription_id, ids in rows}
+def seen(db: Connection, including_skipped: bool) -> dict[str, set[str]]:
+    sql = (
+        "SELECT subscription_id, string_agg(video_id, ' ') FROM sightings WHERE ? OR skipped_because IS NULL GROUP BY 1"
+    )
+    return {
+        subscription_id: set(ids.split()) for subscription_id, ids in db.execute(sql, [including_skipped]).fetchall()
+    }
 
 
 def record_sightings(
-    db: Connection, subscription_id: str, wanted: Sequence[Metadata], skipped: dict[str, str]
+    db: Connection, subscription_id: str, wanted: Sequence[Metadata], skipped: dict[str, str], overrides: Overrides
 ) -> list[str]:
     """Queue the wanted videos, and return the ids of those that are new to the library."""
     ids = [video.video_id for video in wanted]
     sightings = [{"id": video_id, "why": why} for video_id, why in (dict.fromkeys(ids) | skipped).items()]
     db.execute(
-        """INSERT INTO sightings SELECT ?, s.id, s.why, ?
+        f"DELETE FROM sightings WHERE subscription_id = ? AND video_id IN {LISTED}", [subscription_id, listed(ids)]
+    )
+    db.execute(
+        """INSERT INTO sightings SELECT ?, s.id, s.why, ?, ?, ?
         FROM unnest(from_json(?, '[{"id": "VARCHAR", "why": "VARCHAR"}]')) AS t(s)""",
-        [subscription_id, stored(now()), json.dumps(sightings)],
+        [subscription_id, stored(overrides.since), overrides.min_duration_s, stored(now()), json.dumps(sightings)],
     )
     new = videos.add(db, wanted, "subscription")
     db.execute(
@@ -115,7 +133,9 @@ def drop_if_unwanted(db: Connection, video: Metadata) -> str | None:
     """A feed gives no length, so the rules get a second look once the metadata is in. Returns the objection."""
     watching = records(
         db,
-        """SELECT subscriptions.* FROM subscriptions JOIN sightings USING (subscription_id) JOIN videos USING (video_id)
+        """SELECT s.* REPLACE (
+            coalesce(seen.since, s.since) AS since, coalesce(seen.min_duration_s, s.min_duration_s) AS min_duration_s)
+        FROM subscriptions s JOIN sightings seen USING (subscription_id) JOIN videos USING (video_id)
         WHERE video_id = ? AND skipped_because IS NULL AND origin = 'subscription' AND embedded_at IS NULL""",
         video.video_id,
     )

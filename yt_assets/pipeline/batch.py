@@ -41,18 +41,20 @@ class _StoppedError(BaseException):
 
 
 class Batch:
-    def __init__(self, settings: Settings, watcher: Watcher, *, force: bool, background: bool, until: Stage) -> None:
+    def __init__(
+        self, settings: Settings, watcher: Watcher, ids: Sequence[str], *, force: bool, background: bool, until: Stage
+    ) -> None:
         self._settings, self._watcher, self._force, self._until = settings, watcher, force, until
-        self._shared = Shared(settings, background)
+        self._ids, self._shared = ids, Shared(settings, background, len(ids))
         self._events: SimpleQueue[Reached | Finished] = SimpleQueue()
         self._stopping = threading.Event()
 
-    def run(self, ids: Sequence[str]) -> Generator[Reached | Finished]:
+    def run(self) -> Generator[Reached | Finished]:
         pool = ThreadPoolExecutor(_AT_ONCE, "video")
         try:
-            for video_id in ids:
+            for video_id in self._ids:
                 pool.submit(lambda each: self._events.put(self._finish(each)), video_id)
-            remaining = len(ids)
+            remaining = len(self._ids)
             while remaining:
                 event = self._events.get()
                 if isinstance(event, Finished):

@@ -14,7 +14,7 @@ from yt_assets.errors import FailureKind, SourceError
 from yt_assets.files import locked
 from yt_assets.library import subscriptions, videos
 from yt_assets.library.database import Connection, open_library
-from yt_assets.library.subscriptions import ACCOUNT, DEFAULT_LOOK_BACK, Subscription
+from yt_assets.library.subscriptions import ACCOUNT, DEFAULT_LOOK_BACK, Overrides, Subscription
 from yt_assets.pipeline.events import log_event
 from yt_assets.records import Failure, Metadata, Method, Outcome, Progress, now
 from yt_assets.settings import Settings
@@ -82,12 +82,15 @@ def is_due(subscription: Subscription, settings: Settings) -> bool:
     return subscription.polled_at is None or not timedelta(0) <= now() - subscription.polled_at < interval
 
 
-def poll_subscriptions(settings: Settings, progress: Progress, *, background: bool, deep: bool) -> Discovery:
+def poll_subscriptions(
+    settings: Settings, progress: Progress, *, background: bool, deep: bool, overrides: Overrides
+) -> Discovery:
     """In the background only those that are due."""
+    is_one_off = overrides != Overrides()
     with locked(settings.home / "locks" / "polling"):
         with open_library(settings.home) as db:
             due = [each for each in followed(db, settings) if is_due(each, settings) or not background]
-            seen = subscriptions.seen(db)
+            seen = subscriptions.seen(db, including_skipped=not is_one_off)
         pacer = Pacer(settings, background)
         idle: SimpleQueue[connection.Connection] = SimpleQueue()  # a yt-dlp session serves one thread at a time
         for _ in due[:_POLLS_AT_ONCE]:
@@ -98,7 +101,8 @@ def poll_subscriptions(settings: Settings, progress: Progress, *, background: bo
                 return polling.Poll(subscription, error=SourceError(FailureKind.BLOCKED, pause.cause))
             youtube = idle.get()
             try:
-                return polling.poll(youtube, subscription, seen.get(subscription.subscription_id, set()), deep)
+                familiar = seen.get(subscription.subscription_id, set())
+                return polling.poll(youtube, overrides.applied_to(subscription), familiar, deep or is_one_off)
             finally:
                 idle.put(youtube)
 
@@ -110,14 +114,16 @@ def poll_subscriptions(settings: Settings, progress: Progress, *, background: bo
         while not idle.empty():
             idle.get().close()
         with open_library(settings.home) as db:
-            discovery = _record(db, polls)
+            discovery = _record(db, polls, overrides)
     for problem in discovery.problems:
         log_event(settings, "discover.failed", problem.message or "", "error", subscription_id=problem.video_id)
     log_event(settings, "discover.done", f"{len(discovery.new_ids)} new", polled=discovery.polled)
     return discovery
 
 
-def _record(db: Connection, polls: list[polling.Poll]) -> Discovery:
+def _record(db: Connection, polls: list[polling.Poll], overrides: Overrides) -> Discovery:
+    """What one-off rules passed over is not recorded, and the next poll looks again, so that they lose nothing."""
+    is_one_off = overrides != Overrides()
     discovery = Discovery(polled=len(polls))
     still_followed = {each.subscription_id for each in subscriptions.everything(db)}
     alike: defaultdict[tuple[str | None, bool], list[str]] = defaultdict(list)
@@ -127,13 +133,14 @@ def _record(db: Connection, polls: list[polling.Poll]) -> Discovery:
             continue
         if poll.wanted or poll.skipped:
             oldest_first = list(poll.wanted.values())[::-1]
-            discovery.new_ids += subscriptions.record_sightings(db, subscription_id, oldest_first, poll.skipped)
+            skipped = {} if is_one_off else poll.skipped
+            discovery.new_ids += subscriptions.record_sightings(db, subscription_id, oldest_first, skipped, overrides)
         if poll.title and poll.title != title:
             subscriptions.name(db, subscription_id, poll.title)
         if error := poll.error:
             failure = Failure(error.kind, str(error), None)
             discovery.problems.append(Outcome(subscription_id, title, "failed", str(error), failure))
-        alike[str(error) if error else None, poll.has_gap].append(subscription_id)
+        alike[str(error) if error else None, poll.has_gap or is_one_off].append(subscription_id)
     for (message, has_gap), ids in alike.items():
         subscriptions.record_polls(db, ids, message, has_gap)
     return discovery

@@ -1,10 +1,11 @@
 """The assets that concern the whole library: where videos come from, the vector index, and the digest."""
 
-from datetime import date
+from datetime import date, datetime
 
 import dagster as dg
 
 from yt_assets import settings
+from yt_assets.library.subscriptions import Overrides
 from yt_assets.pipeline import intake, partitions
 from yt_assets.pipeline.events import log_event
 from yt_assets.pipeline.resources import Workbench
@@ -24,6 +25,8 @@ class RequestsConfig(dg.Config):
 class PollConfig(dg.Config):
     background: bool = False
     deep: bool = False
+    since: str | None = None
+    min_duration_s: int | None = None
 
 
 @dg.asset(group_name="sources", kinds={"youtube"})
@@ -39,8 +42,9 @@ def requests(context: dg.AssetExecutionContext, config: RequestsConfig, bench: d
 @dg.asset(group_name="sources", kinds={"youtube"})
 def subscriptions(context: dg.AssetExecutionContext, config: PollConfig, bench: dg.ResourceParam[Workbench]) -> Result:
     """Polls the subscriptions, and adds a partition for each new upload that their rules admit."""
+    overrides = Overrides(datetime.fromisoformat(config.since) if config.since else None, config.min_duration_s)
     found = bench.result = intake.poll_subscriptions(
-        bench.settings, bench.watcher.overall, background=config.background, deep=config.deep
+        bench.settings, bench.watcher.overall, background=config.background, deep=config.deep, overrides=overrides
     )
     partitions.register(context.instance, bench.settings.home, found.new_ids)
     for problem in found.problems:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import dagster as dg
 
 from yt_assets.errors import YtError
+from yt_assets.library.subscriptions import Overrides
 from yt_assets.pipeline import jobs, partitions
 from yt_assets.pipeline.graph import defs
 from yt_assets.pipeline.instance import open_instance
@@ -39,8 +40,10 @@ def _for_videos(
     return [outcomes[video_id] for video_id in ids if video_id in outcomes]
 
 
-def poll(settings: Settings, watcher: Watcher, deep: bool) -> Discovery:
-    found: Discovery = _run(settings, watcher, jobs.poll.name, {"subscriptions": {"config": {"deep": deep}}})
+def poll(settings: Settings, watcher: Watcher, deep: bool, overrides: Overrides) -> Discovery:
+    since = overrides.since and overrides.since.isoformat()
+    config = {"deep": deep, "since": since, "min_duration_s": overrides.min_duration_s}
+    found: Discovery = _run(settings, watcher, jobs.poll.name, {"subscriptions": {"config": config}})
     return found
 
 

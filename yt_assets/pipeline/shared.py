@@ -14,6 +14,7 @@ from yt_assets.sources.pacing import Pacer
 
 # One blocked video may be alone in that. This many in a row mean the address is, and more requests prolong it.
 _BLOCKS_BEFORE_GIVING_UP = 5
+_FEW = 5  # nobody is waiting for each video of a larger batch
 
 
 class PostponedError(Exception):
@@ -21,8 +22,9 @@ class PostponedError(Exception):
 
 
 class Shared:
-    def __init__(self, settings: Settings, background: bool) -> None:
+    def __init__(self, settings: Settings, background: bool, batch_size: int) -> None:
         self.settings, self._background = settings, background
+        self._bulk = background or batch_size > _FEW
         self._connection: Connection | None = None
         self._network, self._whisper = threading.Lock(), threading.Lock()
         self._blocks_in_a_row = 0
@@ -30,7 +32,7 @@ class Shared:
 
     @contextmanager
     def youtube(self, progress: Progress) -> Iterator[Connection]:
-        pacer = Pacer(self.settings, self._background, progress)
+        pacer = Pacer(self.settings, self._bulk, progress)
         with self._network:
             if self._background and pacer.pause():
                 raise PostponedError("background work is paused, since YouTube blocked a request")

@@ -45,10 +45,17 @@ def ingest_videos(
     until = max((Stage(key.path[-1]) for key in context.selected_asset_keys), key=STAGES.index)
     if config.background:
         _yield_the_processor()
-    batch = Batch(bench.settings, bench.watcher, force=config.force, background=config.background, until=until)
+    batch = Batch(
+        bench.settings,
+        bench.watcher,
+        context.partition_keys,
+        force=config.force,
+        background=config.background,
+        until=until,
+    )
     outcomes: list[Outcome] = []
     bench.result = outcomes
-    with closing(batch.run(context.partition_keys)) as events:
+    with closing(batch.run()) as events:
         for event in events:
             if isinstance(event, Reached):
                 yield dg.AssetMaterialization(

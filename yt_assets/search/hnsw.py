@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yt_assets.files import locked
-from yt_assets.library.database import NO_DOWNLOADS, quoted, value
+from yt_assets.library.database import NO_DOWNLOADS, quoted
 from yt_assets.records import Progress, no_progress
 from yt_assets.search.manifest import Manifest
 
@@ -21,7 +21,6 @@ from yt_assets.search.manifest import Manifest
 _OPTIONS = "metric = 'ip', M = 24, ef_construction = 128"
 # How many candidates a search keeps. A query unlike the library has no clear neighbours, and needs the wider one.
 NARROW, WIDE = 256, 1024
-_CACHE_MB = 32
 _ROWS_PER_INSERT = 20_000
 # Newer rows are scanned exactly, which takes about a millisecond for this many.
 MAX_UNINDEXED_ROWS = 4_000
@@ -103,14 +102,10 @@ class Reader:
 
     def nearest(self, vector: NDArray[np.float32], limit: int, breadth: int = WIDE) -> NDArray[np.int64]:
         with self._one_at_a_time:
-            is_first = not self._breadth
             if breadth != self._breadth:
                 self._db.execute(f"SET hnsw_ef_search = {breadth}")
                 self._breadth = breadth
             rows = self._db.execute(_nearest_sql(vector, limit)).fetchall()
-            if is_first:  # the index is loaded now; without a limit DuckDB would come to cache the whole table too
-                loaded_mb = value(self._db, "SELECT sum(memory_usage_bytes) >> 20 FROM duckdb_memory()")
-                self._db.execute(f"SET memory_limit = '{loaded_mb + _CACHE_MB}MiB'")
         return np.array([row for (row,) in rows], np.int64)
 
     def plan(self, vector: NDArray[np.float32], limit: int) -> str:

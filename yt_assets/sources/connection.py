@@ -51,7 +51,8 @@ class Connection(YoutubeDL):  # type: ignore[misc]
             "extractor_args": {"youtubetab": {"approximate_date": [""], "skip": ["authcheck"]}},
         }
         # Registering all of yt-dlp's extractors takes longer than a video's requests.
-        super().__init__(options, auto_init=False)
+        with self.explaining_errors():  # which reads the cookies
+            super().__init__(options, auto_init=False)
         for extractor in (YoutubeIE, YoutubeTabIE):
             self.add_info_extractor(extractor())
 

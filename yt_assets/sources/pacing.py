@@ -30,15 +30,15 @@ class Pause(BaseModel):
 
 
 class Pacer:
-    def __init__(self, settings: Settings, background: bool = False, progress: Progress = no_progress) -> None:
+    def __init__(self, settings: Settings, bulk: bool = False, progress: Progress = no_progress) -> None:
         self._file = settings.home / "pacing.json"
         self._per_second = settings.requests_per_hour / 3600
         burst = max(settings.requests_per_hour * _BURST_SHARE, 2)
-        self._allowance = burst * (1 - _RESERVED_SHARE) if background else burst
+        self._allowance = burst * (1 - _RESERVED_SHARE) if bulk else burst
         self._progress = progress
 
     def wait_for_turn(self) -> None:
-        """A leaky bucket. Background work leaves room in it, so a person's request never queues behind it."""
+        """A leaky bucket. Bulk work leaves room in it, so a person's request never queues behind it."""
         while self._per_second:
             with self._editing() as state:
                 now = time.time()
@@ -64,10 +64,6 @@ class Pacer:
         if state.pauses and state.paused_until <= time.time():
             with self._editing() as state:
                 state.pauses = 0
-
-    def lift_pause(self) -> None:
-        with self._editing() as state:
-            state.paused_until = 0
 
     def pause(self) -> Pause | None:
         state = self._read()

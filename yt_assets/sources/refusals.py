@@ -37,10 +37,11 @@ _RULES = [
         f"It is private. Sign in to an account that may see it, {_SIGN_IN}.",
     ),
     ("in your country", FailureKind.NEEDS_ACCESS, "It is not available in your country. Set YT_PROXY."),
+    ("Login details are needed", FailureKind.NEEDS_ACCESS, f"It needs a signed-in account. Sign in {_SIGN_IN}."),
     (
-        "Login details are needed|cookies",
-        FailureKind.NEEDS_ACCESS,
-        f"Signing in failed ({{said}}). Sign in {_SIGN_IN}.",
+        "failed to load cookies|cookies database|Cookies file must|format cookies file|decrypt",
+        FailureKind.RETRY,
+        "The cookies could not be read ({said}). Check YT_COOKIES_BROWSER, or that YT_COOKIES_FILE is a cookies.txt.",
     ),
     (
         "No video formats found|Requested format is not available|challenge solving failed",

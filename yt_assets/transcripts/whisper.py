@@ -26,7 +26,8 @@ from yt_assets.transcripts.audio import RATE, Window, read_window, spool_speech
 from yt_assets.transcripts.sentences import ends_sentence
 
 _LANGUAGE_SAMPLES = 6
-_BATCH = {"cpu": 4, "cuda": 16}
+_BEAMS = 5  # a fifth slower than greedy decoding, which mishears a tenth more
+_BATCH = {"cpu": 3, "cuda": 16}
 # OpenAI's thresholds for a decoding that has gone wrong.
 _MAX_COMPRESSION, _MIN_LOG_PROBABILITY, _MAX_NO_SPEECH = 2.4, -1.0, 0.6
 _SURE_OF_LANGUAGE = 0.9
@@ -84,12 +85,8 @@ class _Decoding:
         return bool(self.text) and bool(get_compression_ratio(self.text) > _MAX_COMPRESSION)
 
     @property
-    def unsure(self) -> bool:
-        return self.log_probability < _MIN_LOG_PROBABILITY
-
-    @property
     def invented(self) -> bool:
-        return self.unsure and self.no_speech > _MAX_NO_SPEECH
+        return self.log_probability < _MIN_LOG_PROBABILITY and self.no_speech > _MAX_NO_SPEECH
 
 
 class _Session:
@@ -141,10 +138,13 @@ class _Session:
             next((code for code, p in guess.items() if p > _SURE_OF_LANGUAGE and window.length > 5 * RATE), lang)
             for window, guess in zip(heard.windows, heard.languages, strict=True)
         ]
-        decodings = self._decode(heard, languages, beam_size=1)
+        decodings = self._decode(heard, languages)
         for index, decoding in enumerate(decodings):
-            if decoding.loops or (decoding.unsure and not decoding.invented):
-                decodings[index] = self._decode_carefully(heard.windows[index], languages[index])
+            if decoding.loops:
+                alone = self._hear([heard.windows[index]])
+                [decodings[index]] = self._decode(
+                    alone, [languages[index]], no_repeat_ngram_size=6, repetition_penalty=1.1
+                )
         words: dict[int, list[Span]] = {}
         for language in set(languages):
             timed = self._align(heard, decodings, language)
@@ -155,18 +155,12 @@ class _Session:
             }
         return words
 
-    def _decode_carefully(self, window: Window, lang: str) -> _Decoding:
-        heard = self._hear([window])
-        [decoding] = self._decode(heard, [lang], beam_size=5)
-        if decoding.loops:
-            [decoding] = self._decode(heard, [lang], beam_size=5, no_repeat_ngram_size=6, repetition_penalty=1.1)
-        return decoding
-
     def _decode(self, heard: _Heard, languages: list[str], **options: float) -> list[_Decoding]:
         tokenizer = self._tokenizer(languages[0])
         results = self._model.model.generate(
             heard.states,
             [self._model.get_prompt(self._tokenizer(lang), [], without_timestamps=True) for lang in languages],
+            beam_size=_BEAMS,
             suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
             max_length=self._model.max_length,
             return_scores=True,
