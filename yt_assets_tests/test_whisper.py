@@ -1,5 +1,6 @@
 import subprocess
 import wave
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -67,3 +68,19 @@ def test_an_impossible_precision_is_named(monkeypatch):
     monkeypatch.setenv("YT_WHISPER_COMPUTE_TYPE", "int8_float16")
     with pytest.raises(YtError, match="YT_WHISPER_COMPUTE_TYPE"):
         transcribe(SAMPLE, settings.load())
+
+
+def test_speech_after_an_early_stop_is_not_lost(monkeypatch):
+    from yt_assets.transcripts import whisper
+
+    decode, calls = whisper._Session._decode, []
+
+    def stopping_early(*arguments, **options):
+        [decoding] = decode(*arguments, **options)
+        calls.append(decoding)
+        full_stop = decoding.tokens.index(13) + 1 if len(calls) == 1 else None
+        return [replace(decoding, tokens=decoding.tokens[:full_stop])]
+
+    monkeypatch.setattr(whisper._Session, "_decode", stopping_early)
+    heard = " ".join(cue.text for cue in transcribe(SAMPLE, settings.load()).cues)
+    assert (heard.count("Today"), heard.count("water"), heard.count("oven")) == (1, 1, 1)

@@ -17,8 +17,15 @@ from yt_assets.records import check_duration
 RATE = 16_000
 WINDOW_S = 30  # what Whisper hears at once
 _BLOCK = 300 * RATE
+_KEPT_PAUSE_S = 5  # a pause this short may be speech that the detector missed, so Whisper hears it
+# At the usual threshold of 0.5, the detector misses a quiet speaker who follows a loud one.
 _VOICE = VadOptions(
-    min_speech_duration_ms=100, max_speech_duration_s=WINDOW_S - 1, min_silence_duration_ms=160, speech_pad_ms=0
+    threshold=0.25,
+    neg_threshold=0.18,
+    min_speech_duration_ms=100,
+    max_speech_duration_s=WINDOW_S - _KEPT_PAUSE_S - 0.1,
+    min_silence_duration_ms=160,
+    speech_pad_ms=0,
 )
 _MARGIN = int(0.4 * RATE)  # Whisper mishears words that start or end with the audio
 
@@ -34,6 +41,14 @@ class Window:
     @property
     def length(self) -> int:
         return sum(stretch["end"] - stretch["start"] for stretch in self.stretches)
+
+    @property
+    def voiced_s(self) -> float:
+        return sum(end - start for start, end in self.voiced)
+
+    def part(self, first: int, end: int) -> "Window":
+        before = Window(self.offset, self.stretches[:first], [])
+        return Window(self.offset + 2 * before.length, self.stretches[first:end], self.voiced[first:end])
 
 
 def spool_speech(path: Path, spool: BinaryIO) -> list[Window]:
@@ -77,12 +92,10 @@ def _speech(path: Path) -> Iterator[tuple[int, NDArray[np.int16], tuple[float, f
         if found and not is_last and found[-1][1] > len(held) - RATE:  # it may go on in the next block
             borders[-1] = max(found.pop()[0] - _MARGIN, borders[-2])
         for (start, end), lowest, highest in zip(found, borders, borders[1:], strict=False):
-            first = max(start - _MARGIN, lowest)
-            yield (
-                position + first,
-                held[first : min(end + _MARGIN, highest)],
-                ((position + start) / RATE, (position + end) / RATE),
-            )
+            # The borders lie halfway to the neighbours.
+            first = lowest if start - lowest <= _KEPT_PAUSE_S * RATE / 2 else start - _MARGIN
+            last = highest if highest - end <= _KEPT_PAUSE_S * RATE / 2 else end + _MARGIN
+            yield position + first, held[first:last], ((position + start) / RATE, (position + end) / RATE)
         position, held = position + borders[-1], held[borders[-1] :]
 
 

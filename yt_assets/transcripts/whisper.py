@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
 from math import ceil
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -31,6 +32,7 @@ _BATCH = {"cpu": 3, "cuda": 16}
 # OpenAI's thresholds for a decoding that has gone wrong.
 _MAX_COMPRESSION, _MIN_LOG_PROBABILITY, _MAX_NO_SPEECH = 2.4, -1.0, 0.6
 _SURE_OF_LANGUAGE = 0.9
+_WORTH_A_SECOND_LOOK_S = 2.0
 _CUE_PAUSE_S, _CUE_DURATION_S = 0.7, 10
 
 
@@ -153,6 +155,10 @@ class _Session:
                 for window, decoding, spoken, found in zip(heard.windows, decodings, languages, timed, strict=True)
                 if spoken == language
             }
+        for window in heard.windows:
+            for passed_over in _passed_over(window, words[window.offset]):
+                found = self._read(self._hear([passed_over]), lang)[passed_over.offset]
+                words[window.offset] = sorted(words[window.offset] + found, key=lambda word: word.start_s)
         return words
 
     def _decode(self, heard: _Heard, languages: list[str], **options: float) -> list[_Decoding]:
@@ -189,6 +195,20 @@ class _Session:
 
     def _tokenizer(self, lang: str) -> Tokenizer:
         return Tokenizer(self._model.hf_tokenizer, self._model.model.is_multilingual, "transcribe", lang)
+
+
+def _passed_over(window: Window, words: list[Span]) -> Iterator[Window]:
+    """Voiced parts that got no word. Whisper may stop at what sounds like an ending, and drop the rest."""
+
+    def has_words(index: int) -> bool:
+        onset, offset = window.voiced[index]
+        return any(onset < word.end_s and word.start_s < offset for word in words)
+
+    for is_covered, group in groupby(range(len(window.voiced)), has_words):
+        indexes = list(group)
+        part = window.part(indexes[0], indexes[-1] + 1)
+        if words and not is_covered and len(indexes) < len(window.voiced) and part.voiced_s >= _WORTH_A_SECOND_LOOK_S:
+            yield part
 
 
 def _spoken_language(samples: list[_Heard]) -> str:
