@@ -56,6 +56,9 @@ class Connection(YoutubeDL):  # type: ignore[misc]
         for extractor in (YoutubeIE, YoutubeTabIE):
             self.add_info_extractor(extractor())
 
+    def save_cookies(self) -> None:
+        """They are a copy, and unreadable ones would fail once more on closing."""
+
     def urlopen(self, req: Any) -> Any:
         url = urlsplit(req if isinstance(req, str) else req.url)
         if (url.hostname or "").endswith("youtube.com") and not url.path.startswith("/feeds/"):

@@ -32,13 +32,13 @@ def measure(cue_starts: Sequence[float], voiced: Sequence[tuple[float, float]]) 
     if len(cue_starts) < _MIN_CUES or not voiced:
         raise YtError(f"Measuring sync needs audible speech and at least {_MIN_CUES} cues.")
     starts, onset = np.array(sorted(cue_starts)), _onset_strength(voiced)
-    origin = starts[0]
+    origin = float(starts[0])
     shift, rate, shift_reach, rate_reach = 0.0, 0.0, MAX_OFFSET_S + MAX_DRIFT * origin, MAX_DRIFT
     span = max(_FIRST_STRETCH_S, starts[min(40, len(starts) - 1)] - origin)
     # Start on the first minutes, where a drift has not yet added up, and narrow the search as the stretch grows.
     while True:
         used = starts[starts <= origin + span]
-        length = max(used[-1] - origin, 1)
+        length = max(float(used[-1]) - origin, 1)
         shifts = shift + np.arange(-shift_reach, shift_reach, 1 / _HZ)
         rates = rate + np.linspace(-rate_reach, rate_reach, 2 * int(rate_reach * length / 0.04) + 1)
         evidence = np.array(
