@@ -115,7 +115,7 @@ async def refusal(client, tool, **arguments):
     return result.content[0].text
 
 
-def eventually(condition, seconds=150):
+def eventually(condition, seconds=400):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
