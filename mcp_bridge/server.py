@@ -9,7 +9,15 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.prompts.base import Prompt, PromptArgument
 from mcp.types import Tool
 
-from mcp_bridge import registry, setting_tools, subscription_tools, subtitle_tools, video_tools  # noqa: F401 - they register their tools
+from mcp_bridge import (  # noqa: F401 - they register their tools
+    document_tools,
+    memory_tools,
+    registry,
+    setting_tools,
+    subscription_tools,
+    subtitle_tools,
+    video_tools,
+)
 from yt_assets import api, processes, settings, skills
 
 INSTRUCTIONS = """The user's local YouTube memory. For a link, call analyze_video; for a question about what they \

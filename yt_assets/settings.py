@@ -118,6 +118,10 @@ class Settings(BaseModel):
     mcp_wait_s: Annotated[float, HARMLESS] = Field(
         default=40, ge=0, le=45, description="Seconds that a tool waits for long work before it answers with a job."
     )
+    memory_event_days: Annotated[int, HARMLESS] = Field(
+        default=30, ge=1, description="Days that assistants' raw events are kept."
+    )
+    memory_capture_replies: bool = Field(default=False, description="Record the assistants' replies too.")
     history_runs: Annotated[int, HARMLESS] = Field(default=500, ge=1, description="How many Dagster runs are kept.")
 
     @property

@@ -4,7 +4,20 @@ import re
 
 import typer
 
-from yt_assets.cli import assistants, config, fetching, following, reading, serving, subtitles, writing
+from yt_assets.cli import (
+    assistants,
+    cluster,
+    config,
+    data,
+    documents,
+    fetching,
+    following,
+    memory,
+    reading,
+    serving,
+    subtitles,
+    writing,
+)
 from yt_assets.sources.links import is_video_id
 
 app = typer.Typer(
@@ -14,9 +27,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (fetching, reading, following, writing, assistants, serving):
+for module in (fetching, reading, following, writing, documents, data, assistants, serving, cluster):
     app.add_typer(module.commands)
 app.add_typer(subtitles.commands, name="subtitles")
+app.add_typer(memory.commands, name="memory")
 app.add_typer(config.commands, name="config")
 
 

@@ -2,14 +2,14 @@
 
 import dagster as dg
 
-from yt_assets.pipeline import automation, checks, jobs
+from yt_assets.pipeline import automation, checks, jobs, memory_assets
 from yt_assets.pipeline.library_assets import daily_digest, requests, search_index, subscriptions
 from yt_assets.pipeline.resources import workbench
 from yt_assets.pipeline.subtitle_assets import subtitle_files
 from yt_assets.pipeline.summary_assets import summarized
 from yt_assets.pipeline.video_assets import ingest_videos
 
-defs = dg.Definitions(
+_videos = dg.Definitions(
     assets=[requests, subscriptions, ingest_videos, search_index, summarized, subtitle_files, daily_digest],
     asset_checks=checks.ALL,
     jobs=jobs.ALL,
@@ -19,3 +19,4 @@ defs = dg.Definitions(
     # A process for each step would cost more than the work in it.
     executor=dg.in_process_executor,
 )
+defs = dg.Definitions.merge(_videos, memory_assets.defs)

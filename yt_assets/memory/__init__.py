@@ -1,0 +1,1 @@
+"""Notes and handoffs shared between assistants."""

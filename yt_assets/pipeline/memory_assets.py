@@ -1,0 +1,5 @@
+"""Turns assistants' events into session pages."""
+
+import dagster as dg
+
+defs = dg.Definitions()
