@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from yt_assets.errors import FailureKind, SourceError
 
@@ -170,6 +170,11 @@ class Outcome:
     status: OutcomeStatus
     message: str | None = None
     failure: Failure | None = None
+
+    @classmethod
+    def failed(cls, video_id: str, kind: FailureKind, message: str, title: str | None = None) -> Self:
+        """For a failure that the library's queue does not try again."""
+        return cls(video_id, title, "failed", message, Failure(kind, message, None))
 
 
 def exit_code_of(failed: list[Outcome], tried: int) -> int:

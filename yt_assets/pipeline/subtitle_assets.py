@@ -10,16 +10,16 @@ from yt_assets.library import translations
 from yt_assets.library.database import open_library
 from yt_assets.pipeline import partitions
 from yt_assets.pipeline.resources import Workbench
-from yt_assets.records import Failure, Outcome, Stage
+from yt_assets.pipeline.video_assets import BY_VIDEO
+from yt_assets.records import Outcome, Stage
 
 
 @dg.asset(
     group_name="documents",
     kinds={"file"},
     deps=[Stage.TRANSCRIBED.value],
-    partitions_def=partitions.video_partitions,
-    backfill_policy=dg.BackfillPolicy.multi_run(partitions.BATCH_SIZE),
     output_required=False,
+    **BY_VIDEO,
 )
 def subtitle_files(context: dg.AssetExecutionContext, bench: dg.ResourceParam[Workbench]) -> Iterator[Any]:
     """A video's SRT and VTT files, in the spoken language and in each language whose translation is complete."""
@@ -31,9 +31,7 @@ def subtitle_files(context: dg.AssetExecutionContext, bench: dg.ResourceParam[Wo
             with open_library(bench.settings.home) as db:
                 scripts = [script.load(db, video_id, lang) for lang in (None, *translations.languages(db, video_id))]
         except YtError as error:
-            failed.append(
-                Outcome(video_id, None, "failed", str(error), Failure(FailureKind.PERMANENT, str(error), None))
-            )
+            failed.append(Outcome.failed(video_id, FailureKind.PERMANENT, str(error)))
             continue
         metadata: dict[str, Any] = {each.lang: f"{len(each.missing)} sentences missing" for each in scripts}
         for each in scripts:

@@ -11,7 +11,8 @@ from yt_assets.library.database import open_library
 from yt_assets.pipeline import partitions
 from yt_assets.pipeline.events import log_event
 from yt_assets.pipeline.resources import Workbench
-from yt_assets.records import Failure, Outcome, Stage
+from yt_assets.pipeline.video_assets import BY_VIDEO
+from yt_assets.records import Outcome, Stage
 
 
 class SummaryConfig(dg.Config):
@@ -22,9 +23,8 @@ class SummaryConfig(dg.Config):
     group_name="documents",
     kinds={"markdown"},
     deps=[Stage.EMBEDDED.value],
-    partitions_def=partitions.video_partitions,
-    backfill_policy=dg.BackfillPolicy.multi_run(partitions.BATCH_SIZE),
     output_required=False,
+    **BY_VIDEO,
 )
 def summarized(
     context: dg.AssetExecutionContext, config: SummaryConfig, bench: dg.ResourceParam[Workbench]
@@ -46,7 +46,7 @@ def summarized(
             with open_library(settings.home) as db:
                 summaries.record_failure(db, video_id, message)
             log_event(settings, "summary.failed", message, "error", video_id=video_id)
-            outcomes.append(Outcome(video_id, None, "failed", message, Failure(FailureKind.RETRY, message, None)))
+            outcomes.append(Outcome.failed(video_id, FailureKind.RETRY, message))
         else:
             metadata = {"summary": dg.MetadataValue.md(f"```\n{summary.summary_md.replace('```', '')}\n```")}
             yield dg.AssetMaterialization(context.asset_key, partition=video_id, metadata=metadata)

@@ -21,6 +21,10 @@ _DESCRIPTIONS = {
     Stage.EMBEDDED: "A vector for each chunk. From here on the video is searchable.",
 }
 _UPSTREAM = [["requests", "subscriptions"], *([stage.value] for stage in STAGES)]
+BY_VIDEO: dict[str, Any] = {
+    "partitions_def": partitions.video_partitions,
+    "backfill_policy": dg.BackfillPolicy.multi_run(partitions.BATCH_SIZE),
+}
 
 
 class IngestConfig(dg.Config):
@@ -34,9 +38,8 @@ class IngestConfig(dg.Config):
         for stage, upstream in zip(STAGES, _UPSTREAM, strict=False)
     ],
     group_name="videos",
-    partitions_def=partitions.video_partitions,
-    backfill_policy=dg.BackfillPolicy.multi_run(partitions.BATCH_SIZE),
     can_subset=True,
+    **BY_VIDEO,
 )
 def ingest_videos(
     context: dg.AssetExecutionContext, config: IngestConfig, bench: dg.ResourceParam[Workbench]
