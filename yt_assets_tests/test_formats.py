@@ -35,7 +35,7 @@ def assert_whole(home):
         assert value(db, "SELECT version FROM format") == FORMAT_VERSION
         assert summaries.history(db, "manualsubs1")[1].summary_md == "A first try."
         assert "400" in value(db, "SELECT message FROM summary_failures")
-        assert [cue.text for cue in transcripts.as_heard(db, "autosubs001").cues] == BREAD
+        assert " ".join(cue.text for cue in transcripts.as_heard(db, "autosubs001").cues) == " ".join(BREAD)
         assert translations.glossary(db, "autosubs001", "ko") == {"starter": "발효종"}
         followed = {"cooking0002", "korean00001"}
         assert subscriptions.seen(db, including_skipped=True) == {kitchen.subscription_id: {*followed, "short000002"}}

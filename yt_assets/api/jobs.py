@@ -19,8 +19,9 @@ from yt_assets.errors import NotFoundError
 from yt_assets.files import write_atomically
 
 Operation = Literal[
-    "fetch", "fetch_pending", "discover", "digest", "reembed", "update_index", "subscribe", "subtitles_sync"
-]
+    "fetch", "fetch_pending", "discover", "digest", "reembed", "update_index", "subscribe", "subtitles_sync",
+    "compile_highlights", "supercut", "frames", "render",
+]  # fmt: skip
 _IDLE_S = 600
 _KEPT_S = 7 * 86400
 _POLL_S = 0.01

@@ -16,7 +16,7 @@ from yt_assets.library import subscriptions, videos
 from yt_assets.library.database import Connection, open_library
 from yt_assets.library.subscriptions import ACCOUNT, DEFAULT_LOOK_BACK, Overrides, Subscription
 from yt_assets.pipeline.events import log_event
-from yt_assets.records import Failure, Metadata, Method, Outcome, Progress, now
+from yt_assets.records import Metadata, Method, Outcome, Progress, now
 from yt_assets.settings import Settings
 from yt_assets.sources import connection, listings, local, polling
 from yt_assets.sources.links import VideoLink, parse_source, watch_url
@@ -44,7 +44,7 @@ def take_requests(
                 entries = listings.list_videos(youtube(), link).entries
                 found += islice((e.video for e in entries if settings.signs_in or not e.members_only), limit)
         except SourceError as error:
-            unreadable.append(Outcome(source, None, "failed", str(error), Failure(error.kind, str(error), None)))
+            unreadable.append(Outcome.failed(source, error.kind, str(error)))
     with open_library(settings.home) as db:
         found = [_known_file(db, video, force) if video.fingerprint else video for video in found]
         ids = list(dict.fromkeys(video.video_id for video in found))
@@ -138,8 +138,7 @@ def _record(db: Connection, polls: list[polling.Poll], overrides: Overrides) -> 
         if poll.title and poll.title != title:
             subscriptions.name(db, subscription_id, poll.title)
         if error := poll.error:
-            failure = Failure(error.kind, str(error), None)
-            discovery.problems.append(Outcome(subscription_id, title, "failed", str(error), failure))
+            discovery.problems.append(Outcome.failed(subscription_id, error.kind, str(error), title))
         alike[str(error) if error else None, poll.has_gap or is_one_off].append(subscription_id)
     for (message, has_gap), ids in alike.items():
         subscriptions.record_polls(db, ids, message, has_gap)
