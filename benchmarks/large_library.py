@@ -63,7 +63,7 @@ def build(catalogue: Path, video_count: int, real_vectors: int, for_peer: Path) 
                 transcripts.replace(db, video_id, Transcript(cues, "en", "human captions"))
                 chunks.replace(db, video_id, "speech", piece)
                 ids = [chunk.chunk_id for chunk in chunks.of_videos(db, [video_id])[video_id]]
-                chunks.add_vectors(db, video_id, model, ids, vectors)
+                chunks.add_vectors(db, [video_id], model, ids, vectors)
                 videos.set_stage(db, video_id, Stage.EMBEDDED)
                 videos.mark_searchable(db, video_id)
             chunks.activate_model(db, model)

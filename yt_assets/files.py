@@ -1,6 +1,8 @@
 """File access that stays correct with several processes at work."""
 
+import hashlib
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +10,10 @@ from pathlib import Path
 
 from filelock import lock_descriptor, unlock_descriptor
 
-from yt_assets.errors import FailureKind, SourceError
+from yt_assets.errors import FailureKind, NotFoundError, SourceError, UsageError, YtError
 
 MAX_TEXT_FILE_MB = 100
+_NEARLY_FULL_BYTES = 10_000_000
 
 
 class BusyError(Exception):
@@ -39,10 +42,33 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> Non
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
     try:
         draft.touch(mode)
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def explain(error: Exception, home: Path) -> str | None:
+    """What to tell the user, or None for a fault of ours. Each library has errors of its own for a bad disk."""
+    said = str(error) if isinstance(error, YtError | OSError) else None
+    if isinstance(error, UsageError | NotFoundError):
+        return said
+    folder = next(each for each in (home, *home.parents) if os.access(each, os.F_OK))
+    if not os.access(folder, os.W_OK):
+        cause = f"{folder} is read-only. Make it writable, or set YT_HOME."
+    elif shutil.disk_usage(folder).free < _NEARLY_FULL_BYTES:
+        cause = f"The disk that holds {home} is full. Free some space, and try again."
+    else:
+        return said
+    return f"{cause} ({said or type(error).__name__})"
 
 
 def check_text_size(path: Path) -> None:
@@ -62,4 +88,7 @@ def decode(content: bytes, name: str) -> str:
     encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
     if encoding is None:
         raise SourceError(FailureKind.PERMANENT, f"{name} is not text. Save it as UTF-8 text.")
-    return content.decode(encoding)
+    try:
+        return content.decode(encoding)
+    except (UnicodeError, LookupError):
+        raise SourceError(FailureKind.PERMANENT, f"{name} is cut short or mixes encodings. Save it as UTF-8.") from None

@@ -8,7 +8,7 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -71,8 +71,20 @@ def get_job(job_id: str, wait_s: float = 0, until: Callable[[Job], object] = lam
 
 
 def is_running(operation: Operation) -> bool:
-    jobs = (get_job(file.stem) for file in _folder().glob("[0-9a-f]*.json"))
-    return any(job.operation == operation and job.state == "running" for job in jobs)
+    return any(job.operation == operation and job.state == "running" for job in _all())
+
+
+def erase(names: list[str]) -> None:
+    """Empty the ended jobs that mention any of these. The jobs stay, since a server may still ask after them."""
+    for job in _all():
+        if job.state != "running" and any(name in json.dumps(vars(job)) for name in names):
+            Job(job.job_id, job.operation, {}, job.process, "failed", "done", error="Its video was deleted.").save()
+
+
+def _all() -> Iterator[Job]:
+    for file in _folder().glob("[0-9a-f]*.json"):
+        with suppress(NotFoundError):
+            yield get_job(file.stem)
 
 
 def _folder() -> Path:
@@ -81,7 +93,7 @@ def _folder() -> Path:
 
 def _read(job_id: str) -> Job:
     if re.fullmatch("[0-9a-f]{12}", job_id):
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, ValueError):  # a damaged one is as good as gone
             return Job(**json.loads((_folder() / f"{job_id}.json").read_bytes()))
     raise NotFoundError(f"There is no job {job_id!r}. Jobs are kept for a week.")
 

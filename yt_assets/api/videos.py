@@ -7,10 +7,11 @@ from pathlib import Path
 from yt_assets import settings, text
 from yt_assets.api.arguments import Day, absolute, check_count, parse_day, video_id_of
 from yt_assets.errors import UsageError
-from yt_assets.library import chunks, queue, subscriptions, summaries, transcripts, videos
+from yt_assets.files import sha256_of
+from yt_assets.library import chunks, compaction, copies, digests, queue, subscriptions, summaries, transcripts, videos
 from yt_assets.library.database import open_library
 from yt_assets.library.summaries import Summary
-from yt_assets.records import Cue, Span, Stage, Video
+from yt_assets.records import Cue, Span, Video, Watcher
 from yt_assets.sources.pacing import Pacer
 from yt_assets.transcripts.sentences import sentences_of
 
@@ -79,10 +80,11 @@ def stored_id(video: str) -> str:
 
 
 def transcribed_id(source: str) -> str | None:
-    """The id of a linked video that is searchable already."""
+    """The id of a linked video that is searchable already, or of such a file that has neither moved nor changed."""
+    path = Path(absolute(source))
     with open_library(settings.load().home) as db:
-        found = videos.find(db, [video_id_of(source)]).values()
-    return next((video.video_id for video in found if video.stage is Stage.EMBEDDED), None)
+        ready = videos.searchable_by_fingerprint(db, path.as_uri() if path.is_absolute() else video_id_of(source))
+    return ready.get(sha256_of(path)) if ready and path.is_absolute() else next(iter(ready.values()), None)
 
 
 def list_videos(
@@ -109,18 +111,34 @@ def status() -> Status:
 
 
 def delete(*to_delete: str) -> list[str]:
-    """Remove videos with their transcripts, summaries and ratings. An unknown one stops it before any is removed."""
-    current, ids = settings.load(), list(dict.fromkeys(map(video_id_of, to_delete)))
+    """Remove videos, and all that was derived from them. An unknown one stops it before any is removed."""
+    current, ids = settings.load(), list(dict.fromkeys(map(stored_id, to_delete)))
+    with open_library(current.home) as db:
+        doomed = [videos.get(db, video_id) for video_id in ids]
+        originals = {video.url for video in videos.where(db, "fingerprint IS NOT NULL")}
+    from yt_assets.api import fetching, jobs, writing
+    from yt_assets.pipeline import erasing
+
+    # The files go first: after a kill the video is still there to be deleted again.
+    erasing.remove_derived_files(current, ids, originals)
+    jobs.erase([*ids, *(video.url for video in doomed)])
+    days = erasing.remove_digests(current.home, ids)
     with open_library(current.home) as db:
         for video_id in ids:
-            videos.get(db, video_id)
             videos.delete(db, video_id)
+        compaction.request_compaction(db)
+        days &= digests.days(db)
     forget(current, ids)
+    copies.sweep(current.home)
+    compaction.compact_if_due(current.home)
+    fetching.keep_index_up(current, Watcher())
+    for day in days:
+        writing.digest(day)
     return ids
 
 
 def forget(current: settings.Settings, ids: list[str]) -> None:
-    """Clear what was derived from videos that the library no longer holds."""
+    """Tell the indexes and Dagster of videos that the library no longer holds."""
     from yt_assets.search import indexing
 
     indexing.update(current.home)

@@ -6,7 +6,7 @@ import time
 
 from yt_assets import api, processes, settings
 from yt_assets.api.jobs import Job
-from yt_assets.errors import YtError
+from yt_assets.files import explain
 from yt_assets.records import Outcome, Stage, Watcher
 
 _SAVE_EVERY_S = 0.5
@@ -45,10 +45,9 @@ def run(job: Job) -> None:
     try:
         job.result = api.to_plain(getattr(api, job.operation)(**job.arguments, watcher=_Reporter(job)))
         job.state, job.progress = "done", "done"
-    except YtError as error:
-        job.state, job.error = "failed", str(error)
     except Exception as error:
-        job.state, job.error = "failed", settings.load().redact(f"Unexpected {error!r}")
+        message = explain(error, settings.find_home()) or settings.load().redact(f"Unexpected {error!r}")
+        job.state, job.error = "failed", message
     job.save()
 
 

@@ -12,12 +12,15 @@ def main() -> None:
     from yt_assets.cli.app import app, with_dashed_ids_protected
     from yt_assets.cli.output import warn
     from yt_assets.errors import YtError
+    from yt_assets.files import explain
 
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     settings.read_project_file(Path(".env").absolute())
     try:
         app(with_dashed_ids_protected(sys.argv[1:]), prog_name="yt-ai")
-    except (YtError, OSError) as error:
-        warn(f"error: {error}")
+    except Exception as error:
+        if (message := explain(error, settings.find_home())) is None:
+            raise
+        warn(f"error: {message}")
         sys.exit(error.exit_code if isinstance(error, YtError) else 1)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from yt_assets.library.compaction import request_compaction
 from yt_assets.library.database import LISTED, Connection, column, get_state, listed, set_state, value
 from yt_assets.library.transcripts import SPAN_SHAPE
 from yt_assets.records import Chunk, ChunkKind, Span
@@ -52,6 +53,9 @@ def replace(db: Connection, video_id: str, kind: ChunkKind, chunks: Sequence[Chu
     if replaced:
         orphaned = "chunk_id NOT IN (SELECT chunk_id FROM chunks WHERE video_id = $1)"
         db.execute(f"DELETE FROM embeddings WHERE video_id = $1 AND {orphaned}", [video_id])
+    if old or any(row["chunk_id"] is None for row in rows):
+        # The video waits again, so that the queue finishes the work if this process does not.
+        db.execute("UPDATE videos SET stage = 'chunked' WHERE video_id = ? AND stage = 'embedded'", [video_id])
 
 
 def _content(chunk: Chunk) -> tuple[object, ...]:
@@ -78,9 +82,16 @@ def of_videos(db: Connection, ids: Sequence[str]) -> dict[str, list[StoredChunk]
     return found
 
 
-def lacking_vectors(db: Connection, video_id: str, model: str) -> list[StoredChunk]:
-    done = set(column(db, "SELECT chunk_id FROM embeddings WHERE video_id = ? AND model = ?", video_id, model))
-    return [chunk for chunk in of_videos(db, [video_id])[video_id] if chunk.chunk_id not in done]
+def lacking_vectors(db: Connection, ids: Sequence[str], model: str) -> dict[str, list[StoredChunk]]:
+    done = set(
+        column(db, f"SELECT chunk_id FROM embeddings WHERE video_id IN {LISTED} AND model = ?", listed(ids), model)
+    )
+    return {key: [chunk for chunk in own if chunk.chunk_id not in done] for key, own in of_videos(db, ids).items()}
+
+
+def lacks_vectors(db: Connection, video_id: str, model: str) -> bool:
+    embedded = "SELECT chunk_id FROM embeddings WHERE video_id = $1 AND model = $2"
+    return bool(column(db, f"SELECT chunk_id FROM chunks WHERE video_id = $1 EXCEPT {embedded}", video_id, model))
 
 
 def videos_lacking_vectors(db: Connection, model: str) -> dict[str, int]:
@@ -95,17 +106,20 @@ def videos_lacking_vectors(db: Connection, model: str) -> dict[str, int]:
     )
 
 
-def add_vectors(db: Connection, video_id: str, model: str, chunk_ids: list[int], vectors: "NDArray[float32]") -> None:
+def add_vectors(
+    db: Connection, ids: Sequence[str], model: str, chunk_ids: list[int], vectors: "NDArray[float32]"
+) -> None:
     """Leaves out chunks that were replaced, or embedded by another process, in the meantime."""
     import pyarrow as pa
 
     vector_column = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
     db.register("new_vectors", pa.table({"chunk_id": chunk_ids, "vector": vector_column}))
     db.execute(
-        """INSERT INTO embeddings SELECT chunk_id, $1, $2, vector FROM new_vectors
-        WHERE chunk_id IN (SELECT chunk_id FROM chunks WHERE video_id = $1)
-        AND chunk_id NOT IN (SELECT chunk_id FROM embeddings WHERE video_id = $1 AND model = $2) ORDER BY chunk_id""",
-        [video_id, model],
+        f"""INSERT INTO embeddings SELECT chunk_id, video_id, ?, vector FROM new_vectors JOIN chunks USING (chunk_id)
+        WHERE video_id IN {LISTED}
+        AND chunk_id NOT IN (SELECT chunk_id FROM embeddings WHERE video_id IN {LISTED} AND model = ?)
+        ORDER BY chunk_id""",
+        [model, listed(ids), listed(ids), model],
     )
     db.unregister("new_vectors")
 
@@ -125,4 +139,5 @@ def active_model(db: Connection) -> str | None:
 def activate_model(db: Connection, model: str) -> None:
     if active_model(db) != model:
         set_state(db, _MODEL, model)
-        db.execute("DELETE FROM embeddings WHERE model != ?", [model])
+        if value(db, "DELETE FROM embeddings WHERE model != ?", model):
+            request_compaction(db)

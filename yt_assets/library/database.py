@@ -22,27 +22,55 @@ Connection = duckdb.DuckDBPyConnection
 FILE_NAME = "library.duckdb"
 # A list of ids bound as one JSON text; binding a Python list costs 0.1 ms for each item.
 LISTED = "(SELECT unnest(from_json(?, '[\"VARCHAR\"]')))"
+FORMAT_TABLE = "CREATE TABLE format AS SELECT 0 AS version"
+STORAGE_ERRORS = (duckdb.OperationalError, duckdb.FatalException, duckdb.InternalException)
 NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+
+
+class HeldError(YtError):
+    """A program that does not take our lock has the file."""
 
 
 @contextmanager
 def open_library(home: Path, *, wait: bool = True) -> Iterator[Connection]:
     """One transaction. Take results out before leaving, and never do network or model work inside."""
-    path = home / FILE_NAME
+    with library_lock(home, wait=wait), transaction(home / FILE_NAME) as db:
+        yield db
+
+
+@contextmanager
+def library_lock(home: Path, *, wait: bool = True) -> Iterator[None]:
     with ExitStack() as held:
         # Whoever waits holds the gate, so a busy process cannot take the lock again ahead of them.
         with locked(home / "locks" / "library-gate", wait=wait, poll_s=0.002):
             held.enter_context(locked(home / "locks" / "library", wait=wait, poll_s=0.001))
-        db = _engine(path)
-        try:
-            if not path.exists():
-                _create(db, path)
-            with _attached(db, path):
-                _migrate(db, path)
-                yield db
-        except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
-            _engine.cache_clear()
-            raise _explained(error, path) from error
+        yield
+
+
+@contextmanager
+def transaction(path: Path) -> Iterator[Connection]:
+    """For whoever holds the lock."""
+    db = _engine(path)
+    try:
+        if not path.exists():
+            _create(db, path)
+        with attached(db, path):
+            _migrate(db, path)
+            yield db
+    except STORAGE_ERRORS as error:
+        _engine.cache_clear()
+        db.close()  # a failed engine may still have the file
+        raise explained(error, path) from error
+
+
+def log_of(path: Path) -> Path:
+    """The write-ahead log, which is part of the data for as long as it exists."""
+    return path.with_name(f"{path.name}.wal")
+
+
+def discard(path: Path) -> None:
+    for file in (path, log_of(path)):
+        file.unlink(missing_ok=True)
 
 
 @lru_cache(maxsize=4)
@@ -54,7 +82,7 @@ def _engine(path: Path) -> Connection:
 
 
 @contextmanager
-def _attached(db: Connection, path: Path) -> Iterator[None]:
+def attached(db: Connection, path: Path) -> Iterator[None]:
     # Closing rewrites each table's last row group, so the groups are small. The option does not persist.
     db.execute(f"ATTACH {quoted(path)} AS library (ROW_GROUP_SIZE 2048, STORAGE_VERSION 'v1.5.0'); USE library")
     try:
@@ -71,10 +99,16 @@ def _attached(db: Connection, path: Path) -> Iterator[None]:
 
 def _create(db: Connection, path: Path) -> None:
     draft = path.with_name("library.draft")
-    for leftover in (draft, draft.with_name("library.draft.wal")):
-        leftover.unlink(missing_ok=True)
-    with _attached(db, draft):
-        db.execute("CREATE TABLE format AS SELECT 0 AS version")
+    discard(draft)
+    with attached(db, draft):
+        db.execute(FORMAT_TABLE)
+    publish(draft, path)
+
+
+def publish(draft: Path, path: Path) -> None:
+    """DuckDB keeps quiet when it cannot fold its log into the file on closing, as on a full disk."""
+    if log_of(draft).exists():
+        raise YtError(f"{draft} could not be written whole. Free some disk space, and try again.")
     draft.replace(path)
 
 
@@ -90,10 +124,15 @@ def _migrate(db: Connection, path: Path) -> None:
         db.begin()
 
 
-def _explained(error: duckdb.Error, path: Path) -> YtError:
+def explained(error: duckdb.Error, path: Path) -> YtError:
+    said = str(error).partition("\n")[0]
     if holder := re.search(r"\(PID (\d+)\)", str(error)):
-        return YtError(f"Another program (process {holder[1]}) has {path} open. Close it and try again.")
-    return YtError(f"The library {path} cannot be used: {error}")
+        return HeldError(f"Another program (process {holder[1]}) has {path} open. Close it and try again.")
+    if re.search("Could not set lock|used by another process", said):
+        return HeldError(f"Another program has {path} open. Close it and try again.")
+    if re.search("not a valid DuckDB|Corrupt database|Could not read (?:enough|all) bytes|Serialization", said):
+        return YtError(f"The library {path} is damaged ({said}). Bring back a backup with `yt-ai restore --force`.")
+    return YtError(f"The library {path} cannot be used: {said}")
 
 
 def quoted(path: Path | str) -> str:

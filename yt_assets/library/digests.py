@@ -3,7 +3,7 @@
 from datetime import date, datetime
 
 from yt_assets.library import videos
-from yt_assets.library.database import Connection, stored, value
+from yt_assets.library.database import Connection, column, stored, value
 from yt_assets.records import Video
 
 
@@ -21,3 +21,7 @@ def claim(db: Connection, day: date, day_ends: datetime) -> list[Video]:
 def previous_day(db: Connection, day: date) -> date | None:
     found: date | None = value(db, "SELECT max(digest_day) FROM videos WHERE digest_day < ?", day)
     return found
+
+
+def days(db: Connection) -> set[str]:
+    return set(column(db, "SELECT DISTINCT digest_day::VARCHAR FROM videos WHERE digest_day IS NOT NULL"))

@@ -16,7 +16,7 @@ STATUSES = ("discovered", "downloaded", "transcribed", "summarized", "stream")
 
 _DESCRIBED = [field.name for field in fields(Metadata)]
 _FROM_JSON = json.dumps([dict.fromkeys(_DESCRIBED, "VARCHAR")])
-_WITH_STATUS = """(
+WITH_STATUS = """(
     SELECT *, CASE
         WHEN video_id IN (SELECT video_id FROM summaries) THEN 'summarized'
         WHEN stage NOT IN ('discovered', 'downloaded') THEN 'transcribed'
@@ -72,9 +72,10 @@ def set_stage(db: Connection, video_id: str, stage: Stage) -> None:
 
 
 def mark_searchable(db: Connection, video_id: str) -> None:
-    """A new revision tells the search indexes to read the video again."""
+    """For a video whose chunks all have vectors. A new revision tells the search indexes to read it again."""
     db.execute(
-        "UPDATE videos SET revision = uuid()::VARCHAR, embedded_at = coalesce(embedded_at, ?) WHERE video_id = ?",
+        "UPDATE videos SET revision = uuid()::VARCHAR, embedded_at = coalesce(embedded_at, ?), "
+        "stage = if(stage = 'chunked', 'embedded', stage) WHERE video_id = ?",
         [stored(now()), video_id],
     )
 
@@ -100,6 +101,11 @@ def id_of_file(db: Connection, file: Metadata, replacing: bool) -> str:
     return str(found or file.video_id)
 
 
+def searchable_by_fingerprint(db: Connection, id_or_url: str) -> dict[str | None, str]:
+    sql = "SELECT fingerprint, video_id FROM videos WHERE ? IN (video_id, url) AND stage = 'embedded'"
+    return dict(db.execute(sql, [id_or_url]).fetchall())
+
+
 def newest(
     db: Connection, status: str | None, since: date | None, channel: str | None, limit: int | None, offset: int
 ) -> list[Video]:
@@ -114,7 +120,7 @@ def newest(
 
 def where(db: Connection, condition: str, *parameters: object, page: str = "") -> list[Video]:
     order = "ORDER BY published DESC NULLS LAST, added_at DESC, video_id"
-    rows = records(db, f"SELECT {_SHOWN} FROM {_WITH_STATUS} WHERE {condition} {order} {page}", *parameters)
+    rows = records(db, f"SELECT {_SHOWN} FROM {WITH_STATUS} WHERE {condition} {order} {page}", *parameters)
     return [_video(**row) for row in rows]
 
 
@@ -135,7 +141,7 @@ def stages(db: Connection) -> dict[str, Stage]:
 
 
 def count_by_status(db: Connection) -> dict[str, int]:
-    counts = dict(db.execute(f"SELECT status, count(*) FROM {_WITH_STATUS} GROUP BY status").fetchall())
+    counts = dict(db.execute(f"SELECT status, count(*) FROM {WITH_STATUS} GROUP BY status").fetchall())
     return {status: counts[status] for status in STATUSES if status in counts}
 
 
@@ -149,3 +155,4 @@ def rate(db: Connection, video_id: str, rating: int, only_unrated: bool = False)
 def delete(db: Connection, video_id: str) -> None:
     for table in _OWNED_TABLES:
         db.execute(f"DELETE FROM {table} WHERE video_id = ?", [video_id])
+    db.execute("DELETE FROM state WHERE starts_with(key, ?)", [f"subtitles/{video_id}."])

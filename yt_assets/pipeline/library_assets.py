@@ -5,6 +5,7 @@ from datetime import date, datetime
 import dagster as dg
 
 from yt_assets import settings
+from yt_assets.library import compaction
 from yt_assets.library.subscriptions import Overrides
 from yt_assets.pipeline import intake, partitions
 from yt_assets.pipeline.events import log_event
@@ -58,6 +59,7 @@ def subscriptions(context: dg.AssetExecutionContext, config: PollConfig, bench: 
 def search_index(bench: dg.ResourceParam[Workbench]) -> Result:
     """The VSS (HNSW) index over all chunks. Those newer than it are scanned exactly, so none waits for it."""
     home, progress = bench.settings.home, bench.watcher.overall
+    compaction.compact_if_due(home)
     manifest = indexing.update(home, progress)
     if manifest.is_wasteful:
         manifest = indexing.update(home, progress, rebuild=True)

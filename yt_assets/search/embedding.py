@@ -1,8 +1,9 @@
 """Keeps the library's chunks supplied with vectors, and moves it from one model to another."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import accumulate, groupby
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from yt_assets.search import indexing
 from yt_assets.search.embedder import chosen_model, load_embedder
 from yt_assets.settings import Settings
 
-_BATCH = 64
+_BATCH, _PER_COMMIT = 64, 256
 Change = Callable[[Connection], object]
 
 
@@ -40,21 +41,22 @@ def make_searchable(
     while True:
         with open_library(settings.home) as db:
             model = model_in_use(db, settings)
-            missing = chunks.lacking_vectors(db, video_id, model)
-        store = _embed(settings, video_id, model, missing, progress)
+            missing = chunks.lacking_vectors(db, [video_id], model)
+        store = _embed(settings, model, missing, progress)
         with open_library(settings.home) as db:
             if model_in_use(db, settings) == model:  # else a `reembed` has just finished
                 store(db)
                 chunks.activate_model(db, model)
-                videos.mark_searchable(db, video_id)
-                also(db)
-                break
+                if not chunks.lacks_vectors(db, video_id, model):  # else someone has just saved more
+                    videos.mark_searchable(db, video_id)
+                    also(db)
+                    break
     indexing.update(settings.home)
     return model
 
 
 def reembed(settings: Settings, progress: Progress = no_progress) -> int:
-    """Each video is committed beside its old vectors, so this resumes, and search goes on until the switch."""
+    """The new vectors are committed beside the old, so this resumes, and search goes on until the switch."""
     model, done = chosen_model(settings), 0
     load_embedder(settings, model)
     while True:
@@ -64,26 +66,31 @@ def reembed(settings: Settings, progress: Progress = no_progress) -> int:
                 chunks.activate_model(db, model)
                 break
         total = done + sum(remaining.values())
-        for video_id in remaining:
+        for ids in _groups(remaining):
             progress("embedding", done, total)
             with open_library(settings.home) as db:
-                missing = chunks.lacking_vectors(db, video_id, model)
-            store = _embed(settings, video_id, model, missing, no_progress)
+                missing = chunks.lacking_vectors(db, ids, model)
+            store = _embed(settings, model, missing, no_progress)
             with open_library(settings.home) as db:
                 store(db)
-            done += len(missing)
+            done += sum(map(len, missing.values()))
     indexing.update(settings.home, progress)
     return done
 
 
-def _embed(
-    settings: Settings, video_id: str, model: str, missing: list[chunks.StoredChunk], progress: Progress
-) -> Change:
+def _groups(sizes: dict[str, int]) -> Iterator[list[str]]:
+    """Short videos share a transaction, which would otherwise cost more than their vectors."""
+    for _, group in groupby(zip(sizes, accumulate(sizes.values()), strict=True), lambda pair: pair[1] // _PER_COMMIT):
+        yield [video_id for video_id, _ in group]
+
+
+def _embed(settings: Settings, model: str, missing: dict[str, list[chunks.StoredChunk]], progress: Progress) -> Change:
     """Do the slow part now, and return the quick part for a transaction."""
-    if not missing:
+    wanted = [chunk for own in missing.values() for chunk in own]
+    if not wanted:
         return lambda db: None
     batches = []
-    for start in range(0, len(missing), _BATCH):
-        progress("embedding", start, len(missing))
-        batches.append(load_embedder(settings, model).documents([c.text for c in missing[start : start + _BATCH]]))
-    return lambda db: chunks.add_vectors(db, video_id, model, [c.chunk_id for c in missing], np.concatenate(batches))
+    for start in range(0, len(wanted), _BATCH):
+        progress("embedding", start, len(wanted))
+        batches.append(load_embedder(settings, model).documents([c.text for c in wanted[start : start + _BATCH]]))
+    return lambda db: chunks.add_vectors(db, [*missing], model, [c.chunk_id for c in wanted], np.concatenate(batches))

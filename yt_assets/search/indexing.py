@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from yt_assets.errors import YtError
 from yt_assets.files import locked
 from yt_assets.library import catalogue, chunks
 from yt_assets.library.catalogue import Listed
@@ -31,25 +32,44 @@ def update(home: Path, progress: Progress = no_progress, *, wait: bool = True, r
         if manifest and manifest.model == model:
             try:
                 return _apply(home, manifest, wanted, fingerprint, progress)
-            except ValueError:
-                pass  # tantivy's word for a damaged index
-        manifest = _apply(home, _empty(home, model), wanted, fingerprint, progress)
-        for folder in index_folder(home).iterdir():
-            if folder.is_dir() and folder != manifest.folder:
-                shutil.rmtree(folder, ignore_errors=True)  # Windows keeps what a reader has open, until next time
-        return manifest
+            except BaseException as error:
+                if not is_damage(error):
+                    raise
+        return _build(home, model, wanted, fingerprint, progress)
 
 
-def _empty(home: Path, model: str | None) -> Manifest:
+def is_damage(error: BaseException) -> bool:
+    """tantivy says so with a ValueError or a panic, whose class cannot be imported."""
+    return isinstance(error, ValueError | FileNotFoundError) or type(error).__name__ == "PanicException"
+
+
+def _build(home: Path, model: str | None, wanted: list[Listed], fingerprint: str, progress: Progress) -> Manifest:
     manifest = Manifest(index_folder(home) / uuid.uuid4().hex[:12], model, "", dimensions=0, rows=0, videos=[])
-    keywords.create(manifest.keyword_folder)
-    manifest.vector_file.touch()
-    return manifest
+    _remove_unused(home)  # what killed builds left
+    try:
+        keywords.create(manifest.keyword_folder)
+        manifest.vector_file.touch()
+        return _apply(home, manifest, wanted, fingerprint, progress)
+    except ValueError as error:
+        raise YtError(f"The search index could not be written: {error}") from error
+    finally:
+        _remove_unused(home)
+
+
+def _remove_unused(home: Path) -> None:
+    in_use = read_manifest(home)
+    for folder in index_folder(home).glob("*/"):
+        if not in_use or folder != in_use.folder:
+            shutil.rmtree(folder, ignore_errors=True)  # Windows keeps what a reader has open, until next time
+    for draft in index_folder(home).glob(".manifest.*"):
+        draft.unlink()
 
 
 def _apply(home: Path, manifest: Manifest, wanted: list[Listed], fingerprint: str, progress: Progress) -> Manifest:
     by_revision = {video.revision: video for video in wanted}
     gone = [placed for placed in manifest.videos if placed.video.revision not in by_revision]
+    if gone:
+        manifest.holds_deleted |= not {each.video.video_id for each in gone} <= {video.video_id for video in wanted}
     manifest.videos = [
         Placed(by_revision.pop(video.revision), first_row, row_count)
         for video, first_row, row_count in manifest.videos

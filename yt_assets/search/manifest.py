@@ -34,6 +34,7 @@ class Manifest:
     dimensions: int
     rows: int
     videos: list[Placed]  # in row order
+    holds_deleted: bool = False  # the dead rows of a deleted video can still be read from the files
 
     @property
     def vector_file(self) -> Path:
@@ -49,8 +50,8 @@ class Manifest:
 
     @property
     def is_wasteful(self) -> bool:
-        """Whether rows of deleted and replaced videos are worth a rebuild."""
-        return self.rows - self.live_rows > max(self.rows // 3, 200)
+        """Whether rows of deleted and replaced videos call for a rebuild."""
+        return self.holds_deleted or self.rows - self.live_rows > max(self.rows // 3, 200)
 
     def vectors(self) -> NDArray[np.float16]:
         if not self.rows:

@@ -115,7 +115,9 @@ def with_snapshot(home: Path, read: Callable[[Snapshot], Result]) -> Result:
     for rebuild in (False, True):
         try:
             return read(_current(home))
-        except (ValueError, FileNotFoundError):
+        except BaseException as error:
+            if not indexing.is_damage(error):
+                raise
             _warm.pop(home, None)
             indexing.update(home, rebuild=rebuild)  # the first time, a writer may just have replaced the files
     return read(_current(home))

@@ -1,6 +1,5 @@
 """Describes audio, video and subtitle files on this machine."""
 
-import hashlib
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -8,7 +7,7 @@ from urllib.request import url2pathname
 
 from yt_assets import text
 from yt_assets.errors import FailureKind, SourceError
-from yt_assets.files import check_text_size
+from yt_assets.files import check_text_size, sha256_of
 from yt_assets.records import Chapter, Metadata, check_duration
 
 SUBTITLE_SUFFIXES = (".srt", ".vtt", ".sbv", ".json3", ".json")
@@ -36,8 +35,7 @@ def describe(path: Path) -> Metadata:
             check_text_size(path)
         else:
             duration_s, chapters = _probe(path)
-        with path.open("rb") as file:
-            fingerprint = hashlib.file_digest(file, "sha256").hexdigest()
+        fingerprint = sha256_of(path)
     except OSError as error:
         raise SourceError(FailureKind.PERMANENT, f"{path} cannot be read ({error.strerror}).") from error
     return Metadata(

@@ -1,0 +1,48 @@
+"""Writes the library anew. DuckDB never shrinks a file, and deleted rows stay readable in it until then."""
+
+from pathlib import Path
+
+import duckdb
+
+from yt_assets.library import database
+from yt_assets.library.database import Connection, get_state, quoted, set_state, value
+
+_REQUESTED = "compaction_requested"
+# Every write leaves about this many blocks free, which the next one takes.
+_WORKING_BLOCKS = 32
+# Bulk copies stream, but DuckDB would keep all that it has read for as long as there is room.
+BULK_OPTIONS = database.NO_DOWNLOADS | {"memory_limit": "512MB", "threads": 2}
+
+
+def request_compaction(db: Connection) -> None:
+    set_state(db, _REQUESTED, "yes")
+
+
+def is_due(db: Connection) -> bool:
+    wasteful = "SELECT free_blocks > ? + used_blocks / 5 FROM pragma_database_size() WHERE database_name = 'library'"
+    return bool(get_state(db, _REQUESTED) or value(db, wasteful, _WORKING_BLOCKS))
+
+
+def compact_if_due(home: Path) -> bool:
+    """Writers wait meanwhile, about a second for each 100 MB. Searches do not."""
+    path, draft = home / database.FILE_NAME, home / "library.compact"
+    with database.library_lock(home):
+        with database.transaction(path) as db:
+            if not is_due(db):
+                return False
+        if database.log_of(path).exists():  # it would be replayed on the new file
+            return False
+        database.discard(draft)
+        try:
+            with duckdb.connect(config=BULK_OPTIONS | {"temp_directory": f"{path}.tmp"}) as db:
+                db.execute(f"SET enable_progress_bar = false; ATTACH {quoted(path)} AS old (READ_ONLY)")
+                with database.attached(db, draft):
+                    db.execute("COPY FROM DATABASE old TO library")
+                    db.execute("DELETE FROM state WHERE key = ?", [_REQUESTED])
+            draft.chmod(path.stat().st_mode)
+            database.publish(draft, path)
+        except database.STORAGE_ERRORS as error:
+            raise database.explained(error, path) from error
+        finally:
+            database.discard(draft)
+    return True
