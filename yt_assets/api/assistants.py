@@ -20,18 +20,22 @@ def hosts() -> list["Host"]:
     return all_hosts()
 
 
-def plan_install(keys: Sequence[str], *, mcp: bool = True, plugin: bool = True, http: bool = False) -> "Plan":
-    """What connecting these hosts would change: the MCP server, and as `plugin` the skills and slash commands."""
+def plan_install(
+    keys: Sequence[str], *, mcp: bool = True, plugin: bool = True, http: bool = False, hooks: bool = False
+) -> "Plan":
+    """What connecting these hosts would change: the MCP server, as `plugin` the skills and slash commands, and the
+    `hooks` that record sessions."""
     from yt_assets.hosts import installer
 
-    return installer.plan_install(settings.load(), _named(keys), mcp=mcp, plugin=plugin, http=http)
+    return installer.plan_install(settings.load(), _named(keys), mcp=mcp, plugin=plugin, http=http, with_hooks=hooks)
 
 
-def plan_uninstall(keys: Sequence[str], *, mcp: bool = True, plugin: bool = True) -> "Plan":
+def plan_uninstall(keys: Sequence[str], *, mcp: bool = True, plugin: bool = True, hooks: bool = False) -> "Plan":
     """What taking back an install would change."""
     from yt_assets.hosts import installer
 
-    return installer.plan_uninstall(settings.load(), {host.key for host in _named(keys)}, mcp=mcp, plugin=plugin)
+    named = {host.key for host in _named(keys)}
+    return installer.plan_uninstall(settings.load(), named, mcp=mcp, plugin=plugin, with_hooks=hooks)
 
 
 def apply_plan(plan: "Plan") -> Path | None:

@@ -1,8 +1,12 @@
 """Proves that each part works by using it."""
 
+import json
 import os
 import shutil
 import socket
+import subprocess
+import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -10,7 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
-from yt_assets import settings
+from yt_assets import settings, text
 from yt_assets.api.searching import search
 from yt_assets.api.videos import status
 from yt_assets.errors import YtError
@@ -145,6 +149,33 @@ def _assistants(current: Settings) -> str:
     return ", ".join(map(str, entries))
 
 
+def _hooks(current: Settings) -> str:
+    from yt_assets.hosts import installer, launch, table
+    from yt_assets.memory import events, hook, projects
+
+    hooked = installer.hooked(current, table.all_hosts())
+    if broken := [key for key, is_intact in hooked.items() if not is_intact]:
+        raise YtError(f"the hooks of {', '.join(broken)} are gone, changed, or name another program")
+    if (log := hook.trouble_log(current.home)).exists() and not events.is_expired(log, days=7):
+        lines = log.read_text("utf-8", "replace").splitlines()
+        raise YtError(f"{text.counted(len(lines), 'failure')} in {log}; the last: {text.clean(''.join(lines[-1:]))}")
+    logs = [log for project in projects.known(current.home) for log in events.logs_of(project)]
+    if not (hooked or logs):
+        return "not installed, so no session is recorded; `yt-ai install --hooks` sets them up"
+    projects.make_private(current.home)
+    for folder in {current.home / "memory", *(log.parent for log in logs)}:
+        tempfile.TemporaryFile(dir=folder).close()
+    with tempfile.TemporaryDirectory() as scratch:
+        event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "probe", "cwd": scratch})
+        command = [*launch.command_for("yt-ai-hook"), "--agent", "doctor", "--home", scratch]
+        done = subprocess.run(command, input=event, capture_output=True, text=True, timeout=60)
+        if not any(Path(scratch).rglob("*.jsonl")):
+            raise YtError(f"{command[0]} records nothing. {text.clean(done.stderr)[-200:]}")
+    heard = Counter(events.session_of(log).rpartition("-")[0] for log in logs)
+    days = (f"{agent}: {text.counted(heard[agent], 'session')}" for agent in sorted({*hooked, *heard}))
+    return f"{', '.join(days)} in {current.memory_event_days} days"
+
+
 def _path(current: Settings) -> str:
     found = shutil.which("yt-ai")
     if found and b"yt_mem_ai" in Path(found).read_bytes():
@@ -196,6 +227,7 @@ _PROBES: list[tuple[str, Callable[[Settings], str], bool, str]] = [
         "Run `yt-ai up` or `yt-ai autostart`. If another program has the port, set YT_MCP_PORT.",
     ),
     ("assistants", _assistants, False, "Run `yt-ai install`."),
+    ("hooks", _hooks, False, "Run `yt-ai install --hooks`. Delete a log of failures once its cause is mended."),
     ("command", _path, False, "Remove yt-mem-ai (`uv tool uninstall yt-mem-ai`); its data stays, for `yt-ai import`."),
     ("ffmpeg", _ffmpeg, False, "Only pictures and video need it."),
     ("fonts", _fonts, False, "Only pictures and video need them."),

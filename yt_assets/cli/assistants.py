@@ -17,6 +17,7 @@ _HOST_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}
 _HOSTS_HELP = "Name hosts as flags: --claude-code --codex --cursor --gemini and so on; --list shows them all."
 Mcp = Annotated[bool, typer.Option("--mcp", help="Only the MCP server.")]
 Plugin = Annotated[bool, typer.Option("--plugin", help="Only the skills and slash commands.")]
+Hooks = Annotated[bool, typer.Option("--hooks", help="Only the hooks, which record sessions and brief new ones.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan, and change nothing.")]
 
@@ -27,6 +28,7 @@ def install(
     every: Annotated[bool, typer.Option("--all", help="Every host found on this machine.")] = False,
     mcp: Mcp = False,
     plugin: Plugin = False,
+    hooks: Hooks = False,
     http: Annotated[bool, typer.Option("--http", help="Use the shared server of `yt-ai up`.")] = False,
     only_list: Annotated[bool, typer.Option("--list", help="List the hosts.")] = False,
     yes: Yes = False,
@@ -46,9 +48,9 @@ def install(
         if not (installed or keys):
             raise api.YtError("No assistant was found. Name one, such as --claude-code; --list shows them all.")
         keys += [host.key for host in installed if not asking or typer.confirm(f"Connect {host.name}?", True, err=True)]
-    _carry_out(
-        api.plan_install(keys, mcp=mcp or not plugin, plugin=plugin or not mcp, http=http), yes, dry_run, as_json
-    )
+    usual = not (mcp or plugin or hooks)
+    plan = api.plan_install(keys, mcp=mcp or usual, plugin=plugin or usual, http=http, hooks=hooks)
+    _carry_out(plan, yes, dry_run, as_json)
 
 
 @commands.command(context_settings=_HOST_FLAGS, epilog="Name hosts as for `install`; without any, all are meant.")
@@ -57,13 +59,16 @@ def uninstall(
     every: Annotated[bool, typer.Option("--all", help="Every host.")] = False,
     mcp: Mcp = False,
     plugin: Plugin = False,
+    hooks: Hooks = False,
     yes: Yes = False,
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
     """Remove what `install` added, and nothing else. The library stays."""
     keys = _flags(context) if context.args and not every else [host.key for host in api.hosts()]
-    _carry_out(api.plan_uninstall(keys, mcp=mcp or not plugin, plugin=plugin or not mcp), yes, dry_run, as_json)
+    whole = not (mcp or plugin or hooks)
+    plan = api.plan_uninstall(keys, mcp=mcp or whole, plugin=plugin or whole, hooks=hooks or whole)
+    _carry_out(plan, yes, dry_run, as_json)
 
 
 def _flags(context: typer.Context) -> list[str]:

@@ -74,7 +74,25 @@ def put(path: Path, content: str, keys: Sequence[str], value: Any) -> str:
     return _edited(path, content, change, change_json)
 
 
-def drop(path: Path, content: str, keys: Sequence[str]) -> str:
+def items(path: Path, content: str, keys: Sequence[str]) -> list[Any]:
+    found = lookup(path, content, keys)
+    if not isinstance(found, list | None):
+        raise _unreadable(path, f"{'.'.join(keys)} is not a list")
+    return found or []
+
+
+def append(path: Path, content: str, keys: Sequence[str], value: Any) -> str:
+    def change(table: Any) -> None:
+        for key in keys:
+            table = table[key]
+        table.append(value)
+
+    if not items(path, content, keys) and (path.suffix != ".json" or lookup(path, content, keys) is None):
+        return put(path, content, keys, [value])
+    return _edited(path, content, change, lambda: json_edit.append(content, keys, value))
+
+
+def drop(path: Path, content: str, keys: Sequence[json_edit.Key]) -> str:
     def change(table: Any) -> None:
         for key in keys[:-1]:
             table = table[key]
@@ -100,10 +118,10 @@ def _edited(path: Path, content: str, change: Callable[[Any], None], change_json
 
 
 def _without_empty(value: Any) -> Any:
-    """TOML does not write a table that has become empty."""
+    """TOML does not write a table, or a list of tables, that has become empty."""
     if not isinstance(value, dict):
         return value
-    return {key: kept for key, item in value.items() if (kept := _without_empty(item)) != {}}
+    return {key: kept for key, item in value.items() if (kept := _without_empty(item)) not in ({}, [])}
 
 
 def _yaml() -> YAML:

@@ -13,10 +13,12 @@ from pydantic import BaseModel
 from yt_assets import skills
 from yt_assets.errors import YtError
 from yt_assets.files import write_atomically
-from yt_assets.hosts import config_files, launch
+from yt_assets.hosts import config_files, hooks, launch
 from yt_assets.hosts.table import SERVER_NAME, Entry, Host
 from yt_assets.records import now
 from yt_assets.settings import Settings
+
+Action = Literal["create", "update", "delete"]
 
 
 class _Written(BaseModel):
@@ -28,6 +30,9 @@ class _Written(BaseModel):
     keys: tuple[str, ...] = ()
     # How many of `keys` were there before; -1 if not even the file was.
     keys_before: int = 0
+    for_hooks: bool = False
+    # `keys` name a list, in which only some items are ours.
+    in_list: bool = False
 
 
 class _Receipt(BaseModel):
@@ -36,7 +41,7 @@ class _Receipt(BaseModel):
 
 @dataclass(frozen=True)
 class Change:
-    action: Literal["create", "update", "delete"]
+    action: Action
     path: Path
     what: str
     before: str = field(repr=False)
@@ -50,8 +55,23 @@ class Plan:
     notes: list[str] = field(default_factory=list)  # what is left for the user to do
     receipt: _Receipt = field(default_factory=_Receipt, repr=False)
 
+    def content(self, path: Path) -> str:
+        """As it will be after the changes so far."""
+        return planned[0] if (planned := [c.after for c in self.changes if c.path == path]) else config_files.read(path)
 
-def plan_install(settings: Settings, hosts: Sequence[Host], *, mcp: bool, plugin: bool, http: bool) -> Plan:
+    def edit(self, path: Path, what: str, after: str, *, has_secret: bool = False, delete: bool = False) -> None:
+        """One change for each file, however many entries it gets."""
+        if earlier := next((change for change in self.changes if change.path == path), None):
+            self.changes.remove(earlier)
+            what = earlier.what if what in earlier.what else f"{earlier.what}, {what}"
+            has_secret |= earlier.has_secret
+        action: Action = "delete" if delete else "update" if path.exists() else "create"
+        self.changes.append(Change(action, path, what, config_files.read(path), after, has_secret))
+
+
+def plan_install(
+    settings: Settings, hosts: Sequence[Host], *, mcp: bool, plugin: bool, http: bool, with_hooks: bool
+) -> Plan:
     plan = Plan(receipt=_read_receipt(settings))
     for host in hosts:
         if mcp:
@@ -59,6 +79,8 @@ def plan_install(settings: Settings, hosts: Sequence[Host], *, mcp: bool, plugin
         if plugin:
             for path, content in _plugin_files(host).items():
                 _plan_file(plan, host, path, content)
+        if with_hooks:
+            _plan_hooks(plan, settings, host)
     return plan
 
 
@@ -89,17 +111,53 @@ def _plan_server(plan: Plan, settings: Settings, host: Host, http: bool) -> None
         token_hint = f" TOKEN is in {settings.home / 'token'}." if http else ""
         plan.notes.append(f"{host.name}'s format is unverified, so add this to {path} yourself.{token_hint}\n{snippet}")
         return
-    before = config_files.read(path)
+    before = plan.content(path)
     present = config_files.lookup(path, before, keys)
     if present is not None and ("command" in present) == ("command" in entry):
         entry = _keeping_additions(present, entry)
-    depth = sum(config_files.lookup(path, before, keys[:depth]) is not None for depth in range(1, len(keys)))
-    _note(plan, host, _Written(path=path, hosts=set(), keys=keys, keys_before=depth if path.exists() else -1))
+    _note(plan, host, _entry_at(path, keys))
     if present != entry:
-        after = config_files.put(path, before, keys, entry)
-        plan.changes.append(
-            Change("update" if path.exists() else "create", path, f"{host.name}: MCP server", before, after, http)
-        )
+        plan.edit(path, f"{host.name}: MCP server", config_files.put(path, before, keys, entry), has_secret=http)
+
+
+def _entry_at(path: Path, keys: tuple[str, ...], *, for_hooks: bool = False, in_list: bool = False) -> _Written:
+    before = config_files.read(path)
+    depth = sum(config_files.lookup(path, before, keys[:depth]) is not None for depth in range(1, len(keys) + in_list))
+    depth = depth if path.exists() else -1
+    return _Written(path=path, hosts=set(), keys=keys, keys_before=depth, for_hooks=for_hooks, in_list=in_list)
+
+
+def _plan_hooks(plan: Plan, settings: Settings, host: Host) -> None:
+    if not (setup := hooks.setup_for(settings, host)):
+        plan.notes.append(f"{host.name} has no hooks. It can still use the memory tools.")
+        return
+    what = f"{host.name}: hooks"
+    for path, keys in dict.fromkeys(address for address, _ in setup.items):
+        wanted = [item for address, item in setup.items if address == (path, keys)]
+        _note(plan, host, _entry_at(path, keys, for_hooks=True, in_list=True))
+        if list(filter(hooks.is_ours, config_files.items(path, plan.content(path), keys))) != wanted:
+            after = _without_our_items(path, plan.content(path), keys)
+            for item in wanted:
+                after = config_files.append(path, after, keys, item)
+            plan.edit(path, what, after)
+    for (path, keys), value in setup.required.items():
+        if config_files.lookup(path, plan.content(path), keys) is None:
+            _note(plan, host, _entry_at(path, keys, for_hooks=True))
+            plan.edit(path, what, config_files.put(path, plan.content(path), keys, value))
+    for path, content in setup.files.items():
+        _plan_file(plan, host, path, content, for_hooks=True)
+    plan.notes += filter(None, [setup.note])
+
+
+def _without_our_items(path: Path, content: str, keys: tuple[str, ...]) -> str:
+    for index, item in reversed(list(enumerate(config_files.items(path, content, keys)))):
+        group = item.get("hooks") if isinstance(item, dict) else None
+        if isinstance(group, list) and not all(map(hooks.is_ours, group)):  # the user's own hooks may have joined ours
+            for inner in reversed([number for number, hook in enumerate(group) if hooks.is_ours(hook)]):
+                content = config_files.drop(path, content, (*keys, index, "hooks", inner))
+        elif hooks.is_ours(item):
+            content = config_files.drop(path, content, (*keys, index))
+    return content
 
 
 def _keeping_additions(present: dict[str, Any], entry: Entry) -> Entry:
@@ -108,7 +166,7 @@ def _keeping_additions(present: dict[str, Any], entry: Entry) -> Entry:
     return {**present, **entry, **nested}
 
 
-def _plan_file(plan: Plan, host: Host, path: Path, content: str) -> None:
+def _plan_file(plan: Plan, host: Host, path: Path, content: str, *, for_hooks: bool = False) -> None:
     before = config_files.read(path)
     ours = {each.digest for each in plan.receipt.written if each.path == path}
     planned = any(change.path == path for change in plan.changes)
@@ -116,13 +174,15 @@ def _plan_file(plan: Plan, host: Host, path: Path, content: str) -> None:
         note = f"{path} was written or edited by someone else, and is kept. Delete it to get ours."
         plan.notes += [note] * (note not in plan.notes)
         return
-    _note(plan, host, _Written(path=path, hosts=set(), digest=_digest(content)))
+    _note(plan, host, _Written(path=path, hosts=set(), digest=_digest(content), for_hooks=for_hooks))
     if before != content and not planned:
-        what = f"{host.name}: {'skill' if path.name == 'SKILL.md' else 'slash command'}"
-        plan.changes.append(Change("update" if path.exists() else "create", path, what, before, content))
+        what = "hooks" if for_hooks else "skill" if path.name == "SKILL.md" else "slash command"
+        plan.edit(path, f"{host.name}: {what}", content)
 
 
 def _note(plan: Plan, host: Host, new: _Written) -> None:
+    if any(each.path == new.path and each.keys_before < 0 for each in plan.receipt.written):
+        new.keys_before = -1
     known = next((each for each in plan.receipt.written if (each.path, each.keys) == (new.path, new.keys)), None)
     if known is None:
         plan.receipt.written.append(known := new)
@@ -130,10 +190,10 @@ def _note(plan: Plan, host: Host, new: _Written) -> None:
     known.hosts.add(host.key)
 
 
-def plan_uninstall(settings: Settings, host_keys: set[str], *, mcp: bool, plugin: bool) -> Plan:
+def plan_uninstall(settings: Settings, host_keys: set[str], *, mcp: bool, plugin: bool, with_hooks: bool) -> Plan:
     plan = Plan()
     for written in _read_receipt(settings).written:
-        if mcp if written.keys else plugin:
+        if with_hooks if written.for_hooks else mcp if written.keys else plugin:
             written.hosts -= host_keys
         if written.hosts:  # hosts share a skills folder
             plan.receipt.written.append(written)
@@ -144,18 +204,27 @@ def plan_uninstall(settings: Settings, host_keys: set[str], *, mcp: bool, plugin
 
 def _plan_removal(plan: Plan, written: _Written) -> None:
     path, keys = written.path, written.keys
-    before = config_files.read(path)
+    before = plan.content(path)
+    what = "hooks" if written.for_hooks else "MCP server" if keys else "skill or command"
     if not keys and _digest(before) == written.digest:
-        plan.changes.append(Change("delete", path, "skill or command", before, ""))
+        plan.edit(path, what, "", delete=True)
     elif not keys:
         plan.notes.append(f"{path} was edited, and is kept.")
-    elif config_files.lookup(path, before, keys) is not None:
-        after = config_files.drop(path, before, keys)
-        for depth in range(len(keys) - 1, max(written.keys_before, 0), -1):
-            if config_files.lookup(path, after, keys[:depth]) == {}:
-                after = config_files.drop(path, after, keys[:depth])
-        is_spent = written.keys_before < 0 and after.strip() in ("", "{}")
-        plan.changes.append(Change("delete" if is_spent else "update", path, "MCP server", before, after))
+    elif (after := _without_entry(written, before)) != before:
+        plan.edit(path, what, after, delete=written.keys_before < 0 and after.strip() in ("", "{}"))
+
+
+def _without_entry(written: _Written, content: str) -> str:
+    path, keys = written.path, written.keys
+    # What the hooks required, such as a version, stays for any that others have added since.
+    is_needed = written.for_hooks and not written.in_list and config_files.lookup(path, content, ["hooks"])
+    if is_needed or config_files.lookup(path, content, keys) is None:
+        return content
+    content = (_without_our_items if written.in_list else config_files.drop)(path, content, keys)
+    for depth in range(len(keys), max(written.keys_before, 0), -1):
+        if config_files.lookup(path, content, keys[:depth]) in ({}, []):
+            content = config_files.drop(path, content, keys[:depth])
+    return content
 
 
 def apply(settings: Settings, plan: Plan) -> Path | None:
@@ -191,8 +260,18 @@ def _make(change: Change) -> None:
 
 def registered(settings: Settings) -> dict[Path, Any]:
     """Our server's entry in each file that it was installed in, as it is now."""
-    entries = (each for each in _read_receipt(settings).written if each.keys)
+    entries = (each for each in _read_receipt(settings).written if each.keys and not each.for_hooks)
     return {each.path: config_files.lookup(each.path, config_files.read(each.path), each.keys) for each in entries}
+
+
+def hooked(settings: Settings, hosts: Sequence[Host]) -> dict[str, bool]:
+    """The hosts that hooks were installed in, and whether each still has them as `install` would write them."""
+    keys = {key for each in _read_receipt(settings).written if each.for_hooks for key in each.hosts}
+    return {
+        host.key: not plan_install(settings, [host], mcp=False, plugin=False, http=False, with_hooks=True).changes
+        for host in hosts
+        if host.key in keys
+    }
 
 
 def _digest(content: str) -> str:

@@ -120,6 +120,11 @@ class Reader:
         optional = [(Occur.Should, Query.boost_query(query, weight)) for query, weight in clauses]
         return self._scores(Query.boolean_query([(Occur.Must, _among(rows)), *optional]), len(rows))
 
+    def having(self, phrase: Sequence[str], limit: int) -> tuple[list[int], int]:
+        """Up to `limit` rows in which these terms stand together, and how many there are in all."""
+        query = self._sequence("text", phrase, 0)
+        return list(self._scores(query, limit)), self._searcher.search(query, 1, count=True).count  # type: ignore[attr-defined]
+
     def chunk(self, row: int) -> StoredChunk | None:
         for _, address in self._searcher.search(Query.term_query(_SCHEMA, "row", row), 1, count=False).hits:
             sentences, chapter, kind, opens = json.loads(self._searcher.doc(address)["chunk"][0])

@@ -1,11 +1,13 @@
 """Orders chunks by how well they answer a query."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yt_assets.search import hnsw
+from yt_assets.search import hnsw, keywords
 from yt_assets.search.embedder import Vectors
 from yt_assets.search.query import Filters, Query
 from yt_assets.search.snapshot import Rows, Snapshot
@@ -24,39 +26,72 @@ class Ranking:
     rows: list[int]
     scores: list[float]
     exhausted: bool  # a deeper search would find no more
+    coverage: float  # how much of the query the best keyword match has
+
+
+class Corpus(Protocol):
+    """Rows of text with their vectors: videos' chunks, or notes' passages. `Snapshot` explains each member."""
+
+    keywords: keywords.Reader
+    live_rows: Rows
+
+    @property
+    def sample(self) -> Vectors: ...
+    @property
+    def centre(self) -> Vectors: ...
+    def vectors_at(self, rows: Rows) -> Vectors: ...
+    def scan(self, vector: Vectors, rows: Rows, limit: int) -> Rows: ...
+    def nearest(self, vector: Vectors, limit: int, breadth: int) -> Rows: ...
+    def only_live(self, rows: Rows) -> Rows: ...
 
 
 def rank(
     snapshot: Snapshot, query: Query, vector: Vectors | None, use_keywords: bool, filters: Filters, depth: int
 ) -> Ranking:
-    """Gather `depth` candidates by meaning and by keyword, then score each in both ways."""
+    """The videos' chunks."""
+
+    def languages(rows: Rows) -> list[str]:
+        return [snapshot.manifest.videos[owner].video.lang or "" for owner in snapshot.owners[rows].tolist()]
+
     allowed = None if filters == Filters() else _allowed_rows(snapshot, filters)
+    return rank_rows(snapshot, query, vector, depth, languages, use_keywords=use_keywords, allowed=allowed)
+
+
+def rank_rows(
+    corpus: Corpus,
+    query: Query,
+    vector: Vectors | None,
+    depth: int,
+    languages: Callable[[Rows], list[str]],
+    *,
+    use_keywords: bool = True,
+    allowed: Rows | None = None,
+) -> Ranking:
+    """Gather `depth` candidates by meaning and by keyword, then score each in both ways."""
     found: list[Rows] = []
     # Words that the library lacks count towards the whole, so a stray match in a foreign query stays small.
-    whole = max(sum(snapshot.keywords.rarity(query.terms).values()), 1)
+    whole = max(sum(corpus.keywords.rarity(query.terms).values()), 1)
     exhausted, coverage = True, 0.0
     if query.phrases or (use_keywords and query.terms):
-        by_keyword = snapshot.keywords.best(query.terms, depth, allowed, query.phrase_terms)
-        found.append(snapshot.only_live(np.array(list(by_keyword), np.int64)))
+        by_keyword = corpus.keywords.best(query.terms, depth, allowed, query.phrase_terms)
+        found.append(corpus.only_live(np.array(list(by_keyword), np.int64)))
         exhausted, coverage = len(by_keyword) < depth, max(by_keyword.values(), default=0.0) / whole
     if vector is not None and not query.phrases:
         breadth = hnsw.NARROW if coverage >= _CHANCE_AND_REAL_COVERAGE[1] else hnsw.WIDE
-        found.append(
-            snapshot.nearest(vector, depth, breadth) if allowed is None else snapshot.scan(vector, allowed, depth)
-        )
-        exhausted = depth >= len(snapshot.live_rows if allowed is None else allowed)
+        found.append(corpus.nearest(vector, depth, breadth) if allowed is None else corpus.scan(vector, allowed, depth))
+        exhausted = depth >= len(corpus.live_rows if allowed is None else allowed)
     rows = np.unique(np.concatenate(found)) if found else np.empty(0, np.int64)
     scores = np.zeros(len(rows))
     if len(rows) and vector is not None:
-        scores += _meaning_scores(snapshot, vector, rows)
+        scores += _meaning_scores(corpus, vector, rows)
     if len(rows) and use_keywords and query.terms:
-        by_row = snapshot.keywords.score(rows.tolist(), query.terms, query.pairs, _COVERAGE_WEIGHT / whole)
+        by_row = corpus.keywords.score(rows.tolist(), query.terms, query.pairs, _COVERAGE_WEIGHT / whole)
         keyword_scores = np.array([by_row.get(row, 0.0) for row in rows.tolist()])
         scores += keyword_scores
         if vector is not None:
-            scores += _language_handicaps(snapshot, rows, keyword_scores, coverage)
+            scores += language_handicaps(np.array(languages(rows)), keyword_scores, coverage)
     order = np.argsort(-scores, kind="stable")
-    return Ranking(rows[order].tolist(), scores[order].tolist(), exhausted)
+    return Ranking(rows[order].tolist(), scores[order].tolist(), exhausted, coverage)
 
 
 def _allowed_rows(snapshot: Snapshot, filters: Filters) -> Rows:
@@ -65,22 +100,21 @@ def _allowed_rows(snapshot: Snapshot, filters: Filters) -> Rows:
     return np.flatnonzero(np.isin(snapshot.owners, videos))
 
 
-def _meaning_scores(snapshot: Snapshot, vector: Vectors, rows: Rows) -> Vectors:
+def _meaning_scores(corpus: Corpus, vector: Vectors, rows: Rows) -> Vectors:
     """In standard deviations above an ordinary chunk, which means the same for any model and query."""
-    target = vector - _BLANDNESS_WEIGHT * snapshot.centre
-    usual = snapshot.sample @ target
-    spread = max(float((snapshot.sample @ vector).std()), _MIN_SPREAD)
-    scores: Vectors = (snapshot.vectors_at(rows) @ target - usual.mean()) / spread
+    target = vector - _BLANDNESS_WEIGHT * corpus.centre
+    usual = corpus.sample @ target
+    spread = max(float((corpus.sample @ vector).std()), _MIN_SPREAD)
+    scores: Vectors = (corpus.vectors_at(rows) @ target - usual.mean()) / spread
     return scores
 
 
-def _language_handicaps(snapshot: Snapshot, rows: Rows, keyword_scores: Scores, coverage: float) -> Scores:
+def language_handicaps(languages: NDArray[np.str_], keyword_scores: Scores, coverage: float) -> Scores:
     """An English talk cannot match Korean words, while any Korean talk matches a few by chance.
 
     So, unless some chunk has most of the query, each language is lifted until its best keyword score equals the best.
     """
-    languages = np.array([snapshot.manifest.videos[owner].video.lang or "" for owner in snapshot.owners[rows].tolist()])
-    handicaps = np.zeros(len(rows))
+    handicaps = np.zeros(len(languages))
     for lang in set(languages.tolist()):
         handicaps[languages == lang] = keyword_scores.max() - keyword_scores[languages == lang].max()
     return handicaps * float(np.interp(coverage, _CHANCE_AND_REAL_COVERAGE, (1, 0)))

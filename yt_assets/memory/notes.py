@@ -1,0 +1,262 @@
+"""Writing, finding, forgetting and restoring pages. Whatever is replaced or forgotten goes to the history first."""
+
+import shutil
+import uuid
+from contextlib import suppress
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from yt_assets import text
+from yt_assets.errors import NotFoundError, UsageError, YtError
+from yt_assets.files import locked, write_atomically
+from yt_assets.memory import events, pages, projects, sessions
+from yt_assets.memory.listing import stamps_of
+from yt_assets.memory.pages import HANDOFFS, PINNED, SESSIONS, Page
+from yt_assets.memory.projects import Project, file_name
+from yt_assets.memory.redaction import redact
+from yt_assets.records import now
+
+MAX_NOTE_SIZE, MAX_TITLE_SIZE = 200_000, 300
+Outcome = Literal["created", "replaced", "appended", "unchanged"]
+
+
+class Place(NamedTuple):
+    project: Project
+    name: str  # the path within the project's wiki
+
+    @property
+    def path(self) -> Path:
+        return self.project.wiki / self.name
+
+    @property
+    def kind(self) -> Literal["note", "session", "handoff"]:
+        return (
+            "session"
+            if self.name.startswith(f"{SESSIONS}/")
+            else "handoff"
+            if self.name.startswith(f"{HANDOFFS}/")
+            else "note"
+        )
+
+    @property
+    def is_pinned(self) -> bool:
+        return self.name.startswith(f"{PINNED}/")
+
+
+class Version(NamedTuple):
+    """`file` is what was once at `place`."""
+
+    place: Place
+    file: Path
+
+    def read(self) -> Page:
+        return pages.read(self.file, self.place.path.stem)
+
+
+def prepared(body: str, title: str = "") -> Page:
+    """Checked, and without secrets. With no title, it is named by its first line."""
+    if len(body.encode(errors="replace")) > MAX_NOTE_SIZE or len(title.encode(errors="replace")) > MAX_TITLE_SIZE:
+        raise UsageError(f"A note holds {MAX_NOTE_SIZE:,} bytes at most, and its title {MAX_TITLE_SIZE}. Split it.")
+    if not (body := redact(text.clean_lines(body))):
+        raise UsageError("The note is empty. Say what to remember.")
+    first_line = text.shorten(text.clean(body.lstrip("# \n").partition("\n")[0]), 80)
+    return Page(redact(text.clean(title)) or first_line or "Untitled", body)
+
+
+def write(project: Project, page: Page, *, by_title: bool, append: bool, pin: bool | None) -> tuple[Place, Outcome]:
+    """Only a title that the writer gave, and not one taken from the text, can replace another note."""
+    projects.make_private(project.home)
+    with locked(projects.write_lock(project.home)):
+        titles = {title: place for place, title in _titles(project) if place.kind == "note"}
+        for number in count(1):
+            title = page.title if number == 1 else f"{page.title} ({number})"
+            old = titles.get(_key(title))
+            before = old and pages.read(old.path)
+            if by_title or not before or before.text == page.text:
+                break
+        body = f"{before.text}\n\n{page.text}" if before and append and by_title else page.text
+        if text.size(body) > 5 * MAX_NOTE_SIZE:
+            raise UsageError(f"{title} has grown past {5 * MAX_NOTE_SIZE:,} bytes. Start another note.")
+        pin = bool(old and old.is_pinned) if pin is None else pin
+        place = old if old and old.is_pinned == pin else _free_place(project, f"{PINNED}/" * pin, title)
+        if old and place != old:
+            place.path.parent.mkdir(exist_ok=True)
+            old.path.replace(place.path)
+        if before == (title, body):
+            return place, "unchanged"
+        replace(place, Page(title, body).content)
+        return place, "created" if not before else "appended" if append else "replaced"
+
+
+def hand_off(project: Project, page: Page) -> Place:
+    projects.make_private(project.home)
+    place = Place(project, f"{HANDOFFS}/{now():%Y-%m-%d-%H%M%S}-{uuid.uuid4().hex[:6]}.md")
+    write_atomically(place.path, Page(f"Handoff: {page.title}", page.text).content)
+    return place
+
+
+def replace(place: Place, content: str | bytes) -> None:
+    if place.path.exists():
+        _keep(place)
+    write_atomically(place.path, content)
+
+
+def _keep(place: Place) -> None:
+    write_atomically(place.project.history / place.name / f"{now():%Y%m%d-%H%M%S-%f}.md", place.path.read_bytes())
+
+
+def _free_place(project: Project, folder: str, title: str) -> Place:
+    """Not one that has another note's history, which a purge of this note would erase."""
+    for number in count(1):
+        place = Place(project, f"{folder}{file_name(title)}{f'-{number}' * (number > 1)}.md")
+        past = (Version(place, file) for file in pages.in_folder(project.history / place.name)[:1])
+        if not place.path.exists() and all(_title_of(version) == _key(title) for version in past):
+            return place
+    raise AssertionError
+
+
+def _key(title: str) -> str:
+    return text.clean(title).casefold()
+
+
+def _title_of(version: Version) -> str:
+    with suppress(OSError, YtError):
+        return _key(version.read().title)
+    return ""
+
+
+@lru_cache(100_000)
+def _titled(project: Project, name: str, stamp: str) -> tuple[Place, str]:
+    place = Place(project, name)
+    return place, _title_of(Version(place, place.path))
+
+
+def _titles(project: Project) -> list[tuple[Place, str]]:
+    return [_titled(project, name, stamp) for name, stamp in stamps_of(project).items()]
+
+
+def at_path(project: Project, wanted: str) -> Place | None:
+    """The place that a whole path names, in any project."""
+    wikis = project.wiki.parent
+    if Path(wanted).is_relative_to(wikis) and len(parts := Path(wanted).relative_to(wikis).parts) > 1:
+        return None if ".." in parts else Place(Project(project.home, parts[0]), "/".join(parts[1:]))
+    return None
+
+
+def _is_called(place: Place, wanted: str) -> bool:
+    return _key(wanted) in (
+        _key(place.name),
+        _key(name := place.name.rpartition("/")[2]),
+        _key(name.rpartition(".")[0]),
+    )
+
+
+def find(project: Project, wanted: str) -> Place | None:
+    """By path, title or file name: in the project, or else among the global notes."""
+    if place := at_path(project, wanted):
+        return place if place.name in stamps_of(place.project) else None
+    key = _key(wanted)
+    for each in project.scope:
+        titles = _titles(each)
+        found = [p for p, title in titles if title == key] or [p for p, _ in titles if _is_called(p, wanted)]
+        if len(found) > 1:
+            raise UsageError(
+                f"Several notes are called that. Give one path: {', '.join(str(p.path) for p in found[:5])}"
+            )
+        if found:
+            return found[0]
+    return None
+
+
+def get(project: Project, wanted: str) -> Place:
+    if place := find(project, wanted):
+        return place
+    raise _not_found(project, wanted)
+
+
+def _not_found(project: Project, wanted: str) -> NotFoundError:
+    shown = text.shorten(text.clean(wanted), 200)
+    return NotFoundError(f"{project.key} has no note {shown!r}. Give a title or path from a query, or its project.")
+
+
+def _kept_in(project: Project) -> list[Version]:
+    files = (file for file in project.history.rglob("[0-9]*.md") if file.is_file())
+    return [Version(Place(project, file.parent.relative_to(project.history).as_posix()), file) for file in files]
+
+
+def trace(project: Project, wanted: str) -> tuple[Place | None, list[Version]]:
+    """A note, if it still exists, and its earlier versions, newest first, under whatever file name they had."""
+    named = at_path(project, wanted)
+    place = find(project, wanted)
+    for each in [named.project] if named else project.scope:
+        here = place if place and place.project == each else None
+        kept = {version: _title_of(version) for version in _kept_in(each)}
+        if here:
+            names, titles = {here.name}, {_title_of(Version(here, here.path))}
+        else:
+            called = [
+                v
+                for v, title in kept.items()
+                if title == _key(wanted) or v.place == named or _is_called(v.place, wanted)
+            ]
+            names, titles = {version.place.name for version in called}, {kept[version] for version in called}
+        names |= {version.place.name for version, title in kept.items() if title in titles - {""}}
+        if names:
+            versions = sorted((v for v in kept if v.place.name in names), key=lambda v: v.file.name, reverse=True)
+            return here, versions
+    raise _not_found(project, wanted)
+
+
+def forget(project: Project, wanted: str) -> Place:
+    with locked(projects.write_lock(project.home)):
+        place = get(project, wanted)
+        _keep(place)
+        _remove(place)
+        return place
+
+
+def purge(project: Project, wanted: str) -> Place:
+    """Erase a note, forgotten or not, with all its versions."""
+    with locked(projects.write_lock(project.home)):
+        place, versions = trace(project, wanted)
+        for each in {version.place for version in versions}:
+            shutil.rmtree(each.project.history / each.name)
+        for each in filter(None, {place, *(v.place for v in versions if not v.place.path.exists())}):
+            _remove(each)
+            for draft in each.path.parent.glob(".*.md.*"):  # what a killed write left
+                draft.unlink()
+        return place or versions[0].place
+
+
+def purge_project(project: Project) -> None:
+    with locked(projects.write_lock(project.home)):
+        for folder in (project.wiki, project.history, project.events):
+            if folder.exists():
+                shutil.rmtree(folder)
+
+
+def _remove(place: Place) -> None:
+    """A session's events go too, or they would bring its page back. The page may have been renamed."""
+    title = _title_of(Version(place, place.path))
+    place.path.unlink(missing_ok=True)
+    for log in events.logs_of(place.project):
+        is_loose = not sessions.page_of(place.project, log).exists()
+        if is_loose and (log.stem == place.path.stem or _key(sessions.Session(events.read(log)).page().title) == title):
+            events.remove(log)
+
+
+def chosen(versions: list[Version], number: int) -> Version:
+    if not 1 <= number <= len(versions):
+        raise NotFoundError(f"That note has {text.counted(len(versions), 'earlier version')}, so there is no {number}.")
+    return versions[number - 1]
+
+
+def restore(project: Project, wanted: str, number: int) -> Place:
+    """What it replaces goes to the history in turn."""
+    with locked(projects.write_lock(project.home)):
+        place, versions = trace(project, wanted)
+        version = chosen(versions, number)
+        replace(place := place or versions[0].place, version.file.read_bytes())
+        return place

@@ -1,0 +1,144 @@
+"""Ranks pages: their passages as a video's chunks are ranked, fused with names, links and cited videos."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from yt_assets import text
+from yt_assets.memory import passages
+from yt_assets.memory.corpus import Corpus
+from yt_assets.memory.indexing import Entry
+from yt_assets.memory.pages import SESSIONS
+from yt_assets.search import keywords, ranking
+from yt_assets.search.embedder import Embedder, Vectors
+from yt_assets.search.query import Query
+from yt_assets.search.terms import meaningful, terms_of, words_in
+
+_DEPTH = 100
+# In standard deviations of similarity, as `ranking` scores are. The first two are for each unit of BM25.
+_WHOLE_WEIGHT, _NAME_WEIGHT = 0.25, 0.2
+_TITLE_BONUS, _VIDEO_BONUS = 2.0, 4.0
+# A session's page holds questions, such as the very one that is being asked; a note holds answers.
+_SESSION_PENALTY = 1.5
+# Each of the best pages draws those that it is linked with this far towards its own score.
+_LINKING_PAGES, _LINK_SHARE = 3, 0.6
+_EXCERPT_SIZE = 1500
+
+
+class Match(NamedTuple):
+    entry: Entry
+    excerpt: str
+    score: float
+
+
+def best(corpus: Corpus, query: Query, embedder: Embedder | None, k: int, videos: Sequence[str]) -> list[Match]:
+    """`videos` are those that the query names or finds, the best first."""
+    if not corpus.entries:
+        return []
+    vector = _vector(corpus, query, embedder)
+    depth = max(_DEPTH, 4 * k)
+    while True:
+        ranked = ranking.rank_rows(
+            corpus, query, vector, depth, lambda rows: _scripts(corpus, corpus.owners[rows].tolist())
+        )
+        owners = corpus.owners[ranked.rows].tolist()
+        if ranked.exhausted or len(set(owners)) >= k:  # else a few long pages have taken every place
+            break
+        depth *= 4
+    best_rows = dict(zip(owners[::-1], ranked.rows[::-1], strict=True))
+    scores = _pooled(owners, ranked.scores)
+    _add_words(corpus, query, scores, ranked.coverage if vector is not None else 1)
+    for place, video_id in enumerate(videos, 1):
+        for page in corpus.citing.get(video_id, ()):
+            scores[page] += _VIDEO_BONUS / place
+    for page in scores:
+        scores[page] -= _SESSION_PENALTY * corpus.entries[page].name.startswith(f"{SESSIONS}/")
+    _follow_links(corpus, scores)
+    matches: list[Match] = []
+    for page in sorted(scores, key=lambda page: -scores[page]):
+        entry = corpus.entries[page]
+        whole = _text_at(corpus.wholes, entry.first_row)
+        # The index matched stems; quotes ask for the very words.
+        if all(phrase.search(words_in(f"{entry.title} {whole}")) for phrase in query.phrases):
+            passage = _text_at(corpus.keywords, best_rows.get(page, entry.first_row))
+            matches.append(Match(entry, _excerpt(whole, passage), round(scores[page], 3)))
+            if len(matches) == k:
+                break
+    return matches
+
+
+def _vector(corpus: Corpus, query: Query, embedder: Embedder | None) -> Vectors | None:
+    """A name that most pages have says nothing about which is meant, yet would dominate the query's meaning."""
+    if not (embedder and corpus.space):
+        return None
+
+    def unless_everywhere(name: re.Match[str]) -> str:
+        is_everywhere = len(corpus.entries) >= 10 and min(corpus.wholes.rarity(terms_of(name[0])).values()) < 0.5
+        return "" if is_everywhere else name[0]
+
+    telling = text.clean(re.sub(r"(?<= )[A-Z][a-z]+\b(?:'s)?", unless_everywhere, query.text))
+    has_subject = set(terms_of(telling)) & set(query.terms)
+    return corpus.space.of(embedder.query(telling if has_subject else query.text))
+
+
+def _scripts(corpus: Corpus, pages: list[int]) -> list[str]:
+    return [corpus.entries[page].script for page in pages]
+
+
+def _pooled(owners: list[int], passage_scores: list[float]) -> dict[int, float]:
+    """A page scores as its best passage, and a little more for each that is nearly as good."""
+    by_page: dict[int, list[float]] = defaultdict(list)
+    for page, score in zip(owners, passage_scores, strict=True):
+        by_page[page].append(score)
+    pooled = {
+        page: own[0] + math.log(sum(math.exp(each - own[0]) for each in own[:6])) for page, own in by_page.items()
+    }
+    return defaultdict(float, pooled)
+
+
+def _add_words(corpus: Corpus, query: Query, scores: dict[int, float], coverage: float) -> None:
+    """For the query's words anywhere on the page, and for the names in it, which must stand there whole."""
+    by_row = corpus.wholes.best(query.terms, _DEPTH, None, query.phrase_terms) if query.terms else {}
+    gains: dict[int, float] = defaultdict(float, dict.fromkeys(scores, 0.0))
+    for row, score in by_row.items():
+        gains[int(corpus.owners[row])] += _WHOLE_WEIGHT * score
+    names = passages.names_in(query.text)[:8]
+    for terms in map(terms_of, names):
+        if set(meaningful(terms)) & set(query.terms):
+            rows, count = corpus.wholes.having(terms, _DEPTH)
+            for row in rows if count <= _DEPTH else []:
+                gains[int(corpus.owners[row])] += _NAME_WEIGHT * math.log((len(corpus.entries) + 1) / (count + 0.5))
+    for called in {passages.link_to(name) for name in (query.text, *names, *passages.links_in(query.text))}:
+        if called in corpus.called:
+            gains[corpus.called[called]] += _TITLE_BONUS
+    if gains:
+        gained = np.array(list(gains.values()))
+        gained += ranking.language_handicaps(np.array(_scripts(corpus, list(gains))), gained, coverage)
+        for page, gain in zip(gains, gained.tolist(), strict=True):
+            scores[page] += gain
+
+
+def _follow_links(corpus: Corpus, scores: dict[int, float]) -> None:
+    """A page that links to many, such as a list of contents, says less about each."""
+    for page, score in sorted(scores.items(), key=lambda item: -item[1])[:_LINKING_PAGES]:
+        citing_alike = (corpus.citing[video_id] for video_id in corpus.entries[page].videos)
+        others = corpus.linked.get(page, set()).union(*citing_alike) - {page}
+        for other in others:
+            scores[other] += max(score - scores[other], 0) * _LINK_SHARE / math.sqrt(len(others))
+
+
+def _text_at(reader: keywords.Reader, row: int) -> str:
+    stored = reader.chunk(row)
+    return stored.chunk.sentences[0].text if stored else ""
+
+
+def _excerpt(whole: str, passage: str) -> str:
+    """A short page whole; of a long one, the passage with what follows it."""
+    if text.size(whole) <= _EXCERPT_SIZE:
+        return whole
+    start = max(whole.find(passage), 0)
+    return "…" * bool(start) + text.shorten(whole[start:], _EXCERPT_SIZE * 2 // 3)

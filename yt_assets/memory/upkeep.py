@@ -1,0 +1,50 @@
+"""Keeps session pages in step with the events, and expires those. Whoever needs it done does it."""
+
+import json
+import os
+from pathlib import Path
+
+from yt_assets.files import locked, write_atomically
+from yt_assets.memory import events, notes, projects, sessions
+from yt_assets.memory.pages import SESSIONS
+from yt_assets.memory.projects import Project
+
+
+def publish(project: Project) -> int:
+    """Write the pages of sessions that have new events. Returns how many changed."""
+    if not (behind := [log for log in project.events.glob("*.jsonl") if sessions.is_behind(log)]):
+        return 0
+    with locked(projects.write_lock(project.home)):
+        return sum(_publish(project, log) for log in behind)
+
+
+def _publish(project: Project, log: Path) -> bool:
+    if not sessions.is_behind(log):
+        return False
+    state = log.stat()  # before reading, so that an event that comes meanwhile leaves the page behind
+    session, last = sessions.Session(events.read(log)), sessions.receipt_of(log)["digest"]
+    content, path = session.page().content.encode(), sessions.page_of(project, log)
+    digest = "" if session.is_empty else sessions.digest_of(content)
+    if digest != last:
+        if path.exists() and sessions.digest_of(path.read_bytes()) != last:  # a person's edits go to the history
+            notes.replace(notes.Place(project, f"{SESSIONS}/{path.name}"), content)
+        else:
+            write_atomically(path, content)
+        os.utime(path, ns=(state.st_atime_ns, state.st_mtime_ns))
+    write_atomically(events.receipt_file(log), json.dumps(sessions.Receipt(log_size=state.st_size, digest=digest)))
+    return digest != last
+
+
+def expire(home: Path, days: int, limit: int | None = None) -> int:
+    """Delete old events, once their page is written. Returns how many days of sessions that was."""
+    folder = home / "memory" / "events"
+    old = [path for path in folder.glob("*/*") if path.suffix != ".paged" and events.is_expired(path, days)]
+    logs = [path for path in old if path.suffix == ".jsonl"][:limit]
+    if old:
+        with locked(projects.write_lock(home)):
+            for log in logs:
+                _publish(Project(home, log.parent.name), log)
+                events.remove(log)
+            for marker in (path for path in old if path.suffix == ".briefed"):
+                marker.unlink(missing_ok=True)
+    return len(logs)
