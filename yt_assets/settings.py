@@ -1,17 +1,21 @@
 """Settings and the home. The process environment wins over `./.env`, which wins over the home's `config.env`."""
 
 import os
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import time
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
 from dotenv import dotenv_values
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
 from yt_assets.errors import UsageError
+from yt_assets.home import find_home as find_home
 
 Source = Literal["env", "project", "global", "default"]
 
@@ -20,6 +24,19 @@ HARMLESS = object()
 _LOWER = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 Browser = Literal["brave", "chrome", "chromium", "edge", "firefox", "opera", "safari", "vivaldi", "whale"]
 ComputeType = Literal["int8", "int8_float16", "int8_float32", "float16", "bfloat16", "float32", "auto"]
+
+
+def _server_url(*schemes: str) -> AfterValidator:
+    """A library that cannot parse a URL quotes it in its error, password and all."""
+
+    def check(secret: SecretStr | None) -> SecretStr | None:
+        with suppress(ValueError):
+            parts = urlsplit(secret.get_secret_value() if secret else "")
+            if parts.scheme in schemes and parts.port != 0 and "@" not in parts.path + parts.query + parts.fragment:
+                return secret
+        raise ValueError(f"it must be like {schemes[0]}://USER:PASSWORD@HOST:PORT, with / ? # in a password as %XX")
+
+    return AfterValidator(check)
 
 
 class Settings(BaseModel):
@@ -50,6 +67,22 @@ class Settings(BaseModel):
     )
     whisper_compute_type: Annotated[ComputeType, _LOWER, HARMLESS] = Field(
         default="int8", description="The precision that Whisper runs in."
+    )
+
+    cluster_broker: Annotated[SecretStr | None, _server_url("redis", "rediss")] = Field(
+        default=None, description="The workers' Redis URL. When it is set, Whisper runs on them."
+    )
+    cluster_database: Annotated[SecretStr | None, _server_url("postgresql", "postgres")] = Field(
+        default=None, description="The workers' PostgreSQL URL."
+    )
+    cluster_folder: Path | None = Field(
+        default=None, description="Where this machine sees the folder that it shares with the workers."
+    )
+    cluster_videos: Annotated[int, HARMLESS] = Field(
+        default=8, ge=1, le=50, description="How many videos are under way at once when there are workers."
+    )
+    cluster_patience_s: Annotated[float, HARMLESS] = Field(
+        default=60, ge=5, description="Seconds of silence from a worker before its video goes to another."
     )
 
     embedding_backend: Annotated[Literal["local", "openai"], _LOWER] = Field(
@@ -121,7 +154,9 @@ class Settings(BaseModel):
     memory_event_days: Annotated[int, HARMLESS] = Field(
         default=30, ge=1, description="Days that assistants' raw events are kept."
     )
-    memory_capture_replies: bool = Field(default=False, description="Record the assistants' replies too.")
+    memory_capture_replies: bool = Field(
+        default=False, description="Record the assistants' replies and their tools' error messages too."
+    )
     history_runs: Annotated[int, HARMLESS] = Field(default=500, ge=1, description="How many Dagster runs are kept.")
 
     @property
@@ -138,10 +173,16 @@ class Settings(BaseModel):
         """Resolve a path setting, so that it never depends on the working folder."""
         return self.home / path.expanduser()
 
+    def shared_folder_of(self, video_id: str) -> Path | None:
+        return self.in_home(self.cluster_folder) / "yt-assets" / video_id if self.cluster_folder else None
+
     def redact(self, text: str) -> str:
         for value in vars(self).values():
-            if isinstance(value, SecretStr) and value.get_secret_value():
-                text = text.replace(value.get_secret_value(), "***")
+            if isinstance(value, SecretStr) and (secret := value.get_secret_value()):
+                text = text.replace(secret, "***")
+                # Libraries write a URL in their own way, but its password still stands before an @.
+                if found := re.search(r"://[^:/]*:(.+)@", secret):
+                    text = text.replace(f":{found[1]}@", ":***@").replace(f":{unquote(found[1])}@", ":***@")
         return text
 
 
@@ -163,15 +204,6 @@ _project = _Project()
 def read_project_file(path: Path | None) -> None:
     """Make this process heed a `.env`. Only the CLI does: servers start in strangers' repositories."""
     _project.file = path
-
-
-def find_home() -> Path:
-    if chosen := os.environ.get("YT_HOME"):
-        return Path(chosen).expanduser().resolve()
-    checkout = Path(__file__).resolve().parents[1]
-    if (checkout / "workspace.yaml").is_file() and (checkout / "pyproject.toml").is_file():
-        return checkout / "data"
-    return platformdirs.user_data_path("yt-assets", appauthor=False)
 
 
 def config_file() -> Path:
@@ -202,7 +234,8 @@ def parse(values: dict[str, str]) -> Settings:
     except ValidationError as error:
         problem = error.errors()[0]
         key = problem["loc"][0]
-        raise UsageError(f"{key}: {problem['msg']}. Correct it with `yt-ai config set {key} VALUE`.") from None
+        cause = problem["msg"].removeprefix("Value error, ")
+        raise UsageError(f"{key}: {cause}. Correct it with `yt-ai config set {key} VALUE`.") from None
 
 
 def load() -> Settings:

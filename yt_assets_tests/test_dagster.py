@@ -1,14 +1,17 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import urllib.error
 import urllib.request
 from contextlib import contextmanager, suppress
 from itertools import pairwise
+from uuid import uuid4
 
 import dagster as dg
 import psutil
+import sqlalchemy
 import yaml
 
 from yt_assets import api, settings
@@ -199,3 +202,44 @@ def test_a_run_whose_process_is_gone_is_ended(home):
         process.kill()
     history.end_dead_runs(instance, settings.load())
     assert instance.get_run_by_id(run.run_id).is_failure
+
+
+def test_a_run_that_is_started_again_is_not_taken_for_its_dead_original(home):
+    instance, job = open_instance(home), defs.resolve_job_def("index")
+    dead = {"yt/process": "4000000 1", "yt/run": (first := str(uuid4()))}
+    instance.create_run_for_job(job, run_id=first, tags=dead)  # killed before it started
+    again = instance.create_run_for_job(job, status=dg.DagsterRunStatus.STARTING, tags=dead)
+    history.end_dead_runs(instance, settings.load())
+    assert instance.get_run_by_id(first).is_failure and not instance.get_run_by_id(again.run_id).is_finished
+
+
+def test_more_keys_than_sqlite_takes_variables(home):
+    def limit_as_in_most_builds(connection, _):
+        connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32_766)
+
+    instance, keys = open_instance(home), [f"key{n}" for n in range(40_000)]
+    sqlalchemy.event.listen(sqlalchemy.Engine, "connect", limit_as_in_most_builds)
+    try:
+        partitions.register(instance, home, [*keys, keys[-1]])
+    finally:
+        sqlalchemy.event.remove(sqlalchemy.Engine, "connect", limit_as_in_most_builds)
+    assert instance.get_dynamic_partitions("videos") == keys
+
+
+def test_a_video_deleted_before_its_run_is_passed_over(youtube, home):
+    partitions.register(open_instance(home), home, ["manualsubs1", "another0001", "autosubs001"])
+
+    class Deleting(api.Watcher):
+        def finished(self, outcome):
+            api.delete("autosubs001")
+
+    fetched = api.fetch(["manualsubs1", "autosubs001"], watcher=Deleting())
+    assert [(each.video_id, each.status) for each in fetched.results] == [("manualsubs1", "ok")]
+
+
+def test_a_sensor_asks_for_videos_that_dagster_has_forgotten(youtube, home, monkeypatch):
+    api.fetch("manualsubs1")
+    partitions.unregister(instance := open_instance(home), ["manualsubs1"])
+    monkeypatch.setenv("YT_WRITER", "openai")
+    [request] = tick(automation.writer_sensor, instance).run_requests
+    assert request.tags["dagster/partition"] == "manualsubs1"

@@ -21,6 +21,11 @@ _BESIDE_WEIGHTS = ["*.json", "*.txt"]
 
 
 def load_whisper(settings: Settings) -> WhisperModel:
+    device = choose_device(settings)
+    return _loaded(converted_folder(settings), device, settings.whisper_compute_type)
+
+
+def choose_device(settings: Settings) -> str:
     device = settings.whisper_device
     if device != "cpu":
         usable = _gpu_is_usable()
@@ -29,7 +34,7 @@ def load_whisper(settings: Settings) -> WhisperModel:
         device = "cuda" if usable else "cpu"
     if settings.whisper_compute_type not in {"auto", *ctranslate2.get_supported_compute_types(device)}:
         raise YtError(f"This {device} cannot run {settings.whisper_compute_type}. Unset YT_WHISPER_COMPUTE_TYPE.")
-    return _loaded(converted_folder(settings), device, settings.whisper_compute_type)
+    return device
 
 
 @lru_cache(maxsize=1)

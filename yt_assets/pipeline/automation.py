@@ -1,6 +1,7 @@
 """Sensors and schedules. A tick only reads the library; everything slow happens in the run that it asks for."""
 
 import time
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 import dagster as dg
@@ -46,9 +47,7 @@ def waiting_sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.Sk
         ids = queue.waiting(db, due_only=True, limit=partitions.BATCH_SIZE)
     if not ids:
         return dg.SkipReason("No video is waiting.")
-    partitions.register(context.instance, current.home, ids)
-    stretch = next(partitions.stretches(context.instance, ids))
-    return dg.RunRequest(tags=partitions.tags_for(stretch), run_config={"ops": {"ingest_videos": _BACKGROUND}})
+    return dg.RunRequest(tags=next(_ranges(context, current, ids)), run_config={"ops": {"ingest_videos": _BACKGROUND}})
 
 
 @dg.sensor(job=jobs.summarize, minimum_interval_seconds=15, default_status=_RUNNING)
@@ -59,21 +58,21 @@ def writer_sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.Ski
         return dg.SkipReason("No writer is set." if current.writer == "off" else "A run is under way.")
     with open_library(current.home) as db:
         ids = summaries.wanted(db, limit=_SUMMARIES_PER_RUN)
-    stretch = next(partitions.stretches(context.instance, ids), None)
-    if stretch is None:
+    if not ids:
         return dg.SkipReason("No video needs a summary.")
-    return _resting(context, jobs.summarize.name) or dg.RunRequest(tags=partitions.tags_for(stretch))
+    return _resting(context, jobs.summarize.name) or dg.RunRequest(tags=next(_ranges(context, current, ids)))
 
 
 @dg.sensor(job=jobs.subtitles, minimum_interval_seconds=60, default_status=_RUNNING)
 def translation_sensor(context: dg.SensorEvaluationContext) -> list[dg.RunRequest]:
     """Writes a video's subtitle files again when its translation or its transcript has changed."""
-    with open_library(settings.load().home) as db:
+    current = settings.load()
+    with open_library(current.home) as db:
         changed = translations.changed_since(db, context.cursor or "")
-    if changed:
-        context.update_cursor(changed[-1][1])
-    stretches = partitions.stretches(context.instance, [video_id for video_id, _ in changed])
-    return [dg.RunRequest(tags=partitions.tags_for(stretch)) for stretch in stretches]
+    if not changed:
+        return []
+    context.update_cursor(changed[-1][1])
+    return [dg.RunRequest(tags=tags) for tags in _ranges(context, current, [video_id for video_id, _ in changed])]
 
 
 @dg.sensor(jobs=[jobs.index, jobs.check, jobs.prune], minimum_interval_seconds=30, default_status=_RUNNING)
@@ -102,6 +101,14 @@ def upkeep_sensor(context: dg.SensorEvaluationContext) -> list[dg.RunRequest]:
 def digest_schedule() -> dg.RunRequest:
     """Writes today's digest at YT_DIGEST_TIME. After days of sleep there is one, which holds everything since."""
     return dg.RunRequest(partition_key=datetime.now(UTC).astimezone(settings.load().zone).date().isoformat())
+
+
+def _ranges(
+    context: dg.SensorEvaluationContext, current: settings.Settings, ids: list[str]
+) -> Iterator[dict[str, str]]:
+    """The tags of the runs that take these videos. After an import or a restore, Dagster may not know them yet."""
+    partitions.register(context.instance, current.home, ids)
+    return map(partitions.tags_for, partitions.stretches(context.instance, ids))
 
 
 def _reason_to_wait(context: dg.SensorEvaluationContext, current: settings.Settings, job: str) -> dg.SkipReason | None:

@@ -20,8 +20,6 @@ from yt_assets.pipeline.stages import Facts, Journey, UnwantedError
 from yt_assets.records import STAGES, Failure, Outcome, OutcomeStatus, Stage, Watcher
 from yt_assets.settings import Settings
 
-_AT_ONCE = 3
-
 
 @dataclass(frozen=True)
 class Reached:
@@ -50,7 +48,7 @@ class Batch:
         self._stopping = threading.Event()
 
     def run(self) -> Generator[Reached | Finished]:
-        pool = ThreadPoolExecutor(_AT_ONCE, "video")
+        pool = ThreadPoolExecutor(self._shared.at_once, "video")
         try:
             for video_id in self._ids:
                 pool.submit(lambda each: self._events.put(self._finish(each)), video_id)

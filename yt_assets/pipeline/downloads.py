@@ -37,11 +37,15 @@ class Download(BaseModel):
     def suits(self, method: Method) -> bool:
         return method == "auto" or (method == "whisper") == (self.source == "whisper")
 
-    def transcribe(self, settings: Settings, progress: Progress) -> Transcript:
+    def transcribe(self, settings: Settings, video_id: str, progress: Progress) -> Transcript:
+        if self.source == "whisper" and settings.cluster_broker:
+            from yt_assets.pipeline.cluster import dispatch
+
+            return dispatch.transcribe(self.path, video_id, settings, progress)
         if self.source == "whisper":
             from yt_assets.transcripts.whisper import transcribe
 
-            return transcribe(self.path, settings, progress)
+            return transcribe(self.path, settings, folder_of(settings, video_id), progress)
         if self.source == "subtitle file":
             return read_subtitle_file(self.path)
         if not (cues := parse_captions(self.path.read_text("utf-8"))):
@@ -54,7 +58,8 @@ def folder_of(settings: Settings, video_id: str) -> Path:
 
 
 def discard(settings: Settings, video_id: str) -> None:
-    shutil.rmtree(folder_of(settings, video_id), ignore_errors=True)
+    for folder in filter(None, (folder_of(settings, video_id), settings.shared_folder_of(video_id))):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def from_file(path: Path, method: Method) -> Download:

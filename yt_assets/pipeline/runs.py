@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Any
+from uuid import uuid4
 
 import dagster as dg
 
@@ -12,7 +13,7 @@ from yt_assets.pipeline import jobs, partitions
 from yt_assets.pipeline.graph import defs
 from yt_assets.pipeline.instance import open_instance
 from yt_assets.pipeline.intake import Discovery
-from yt_assets.pipeline.resources import Workbench, process_tag
+from yt_assets.pipeline.resources import Workbench, process_tags
 from yt_assets.records import Outcome, Watcher
 from yt_assets.settings import Settings
 
@@ -35,7 +36,10 @@ def _for_videos(
     partitions.register(instance, settings.home, ids)
     watcher.planned(list(ids))
     outcomes: dict[str, Outcome] = {}
-    for stretch in partitions.stretches(instance, ids):
+    remaining = list(ids)
+    # Worked out anew for each run, since Dagster refuses a range whose end was deleted meanwhile.
+    while stretch := next(partitions.stretches(instance, remaining), None):
+        remaining = [video_id for video_id in remaining if video_id not in stretch]
         outcomes |= {each.video_id: each for each in _run(settings, watcher, job, ops, partitions.tags_for(stretch))}
     return [outcomes[video_id] for video_id in ids if video_id in outcomes]
 
@@ -63,11 +67,12 @@ def _run(
     ops: dict[str, Any] | None = None,
     tags: dict[str, str] | None = None,
 ) -> Any:
-    bench = Workbench(settings, watcher)
+    bench, run_id = Workbench(settings, watcher), str(uuid4())
     run = defs.resolve_job_def(job).execute_in_process(
         run_config={"ops": ops or {}, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
         instance=open_instance(settings.home),
-        tags=process_tag() | (tags or {}),
+        run_id=run_id,
+        tags=process_tags(run_id) | (tags or {}),
         resources={"bench": bench},
         raise_on_error=False,
     )

@@ -1,4 +1,4 @@
-"""What the videos of one batch share: the connection to YouTube, and turns at Whisper."""
+"""What the videos of one batch share: the connection to YouTube, and turns at the models."""
 
 import threading
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from yt_assets.sources.pacing import Pacer
 
 # One blocked video may be alone in that. This many in a row mean the address is, and more requests prolong it.
 _BLOCKS_BEFORE_GIVING_UP = 5
+_AT_ONCE = 3
 _FEW = 5  # nobody is waiting for each video of a larger batch
 
 
@@ -27,6 +28,9 @@ class Shared:
         self._bulk = background or batch_size > _FEW
         self._connection: Connection | None = None
         self._network, self._whisper = threading.Lock(), threading.Lock()
+        # With workers, most of the videos under way are only waiting.
+        self.at_once = settings.cluster_videos if settings.cluster_broker else _AT_ONCE
+        self.turn_to_embed = threading.Semaphore(_AT_ONCE)
         self._blocks_in_a_row = 0
         self.preload_embedder = cache(lambda: embedding.preload(settings))
 
@@ -51,7 +55,7 @@ class Shared:
 
     def turn_for(self, source: TranscriptSource) -> AbstractContextManager[object]:
         """Whisper fills every core, so two at once would only finish both later."""
-        return self._whisper if source == "whisper" else nullcontext()
+        return self._whisper if source == "whisper" and not self.settings.cluster_broker else nullcontext()
 
     def close(self) -> None:
         if self._connection:

@@ -94,7 +94,7 @@ class Journey:
         assert self._download
         try:
             with self._shared.turn_for(self._download.source):
-                transcript = self._download.transcribe(self._settings, self._progress)
+                transcript = self._download.transcribe(self._settings, self._id, self._progress)
         except SourceError:
             downloads.discard(self._settings, self._id)  # it would fail in the same way again
             raise
@@ -131,4 +131,5 @@ class Journey:
         def finish(db: Connection) -> None:
             videos.set_stage(db, self._id, Stage.EMBEDDED)
 
-        self._facts["model"] = make_searchable(self._settings, self._id, self._progress, finish)
+        with self._shared.turn_to_embed:
+            self._facts["model"] = make_searchable(self._settings, self._id, self._progress, finish)

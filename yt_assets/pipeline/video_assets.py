@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any
+from typing import Any, TypedDict
 
 import dagster as dg
 import psutil
@@ -21,10 +21,16 @@ _DESCRIPTIONS = {
     Stage.EMBEDDED: "A vector for each chunk. From here on the video is searchable.",
 }
 _UPSTREAM = [["requests", "subscriptions"], *([stage.value] for stage in STAGES)]
-BY_VIDEO: dict[str, Any] = {
-    "partitions_def": partitions.video_partitions,
-    "backfill_policy": dg.BackfillPolicy.multi_run(partitions.BATCH_SIZE),
-}
+
+
+class _Partitioning(TypedDict):
+    partitions_def: dg.DynamicPartitionsDefinition
+    backfill_policy: dg.BackfillPolicy
+
+
+BY_VIDEO = _Partitioning(
+    partitions_def=partitions.video_partitions, backfill_policy=dg.BackfillPolicy.multi_run(partitions.BATCH_SIZE)
+)
 
 
 class IngestConfig(dg.Config):

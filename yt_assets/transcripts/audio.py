@@ -12,7 +12,7 @@ from faster_whisper.vad import VadOptions, get_speech_timestamps
 from numpy.typing import NDArray
 
 from yt_assets.errors import FailureKind, SourceError
-from yt_assets.records import check_duration
+from yt_assets.records import Progress, check_duration, no_progress
 
 RATE = 16_000
 WINDOW_S = 30  # what Whisper hears at once
@@ -51,11 +51,11 @@ class Window:
         return Window(self.offset + 2 * before.length, self.stretches[first:end], self.voiced[first:end])
 
 
-def spool_speech(path: Path, spool: BinaryIO) -> list[Window]:
+def spool_speech(path: Path, spool: BinaryIO, progress: Progress) -> list[Window]:
     """Write the recording's speech to `spool` as 16-bit samples, and group it into windows."""
     windows: list[Window] = []
     written = 0
-    for start, samples, voiced in _speech(path):
+    for start, samples, voiced in _speech(path, progress):
         if not windows or windows[-1].length + len(samples) > WINDOW_S * RATE:
             windows.append(Window(written, [], []))
         windows[-1].stretches.append({"start": start, "end": start + len(samples)})
@@ -65,7 +65,7 @@ def spool_speech(path: Path, spool: BinaryIO) -> list[Window]:
 
 
 def voiced_times(path: Path) -> list[tuple[float, float]]:
-    return [voiced for _, _, voiced in _speech(path)]
+    return [voiced for _, _, voiced in _speech(path, no_progress)]
 
 
 def read_window(spool: BinaryIO, window: Window) -> NDArray[np.float32]:
@@ -77,10 +77,10 @@ def _as_float(samples: NDArray[np.int16]) -> NDArray[np.float32]:
     return samples.astype(np.float32) / np.float32(32768)
 
 
-def _speech(path: Path) -> Iterator[tuple[int, NDArray[np.int16], tuple[float, float]]]:
+def _speech(path: Path, progress: Progress) -> Iterator[tuple[int, NDArray[np.int16], tuple[float, float]]]:
     """Each stretch of speech with its margins: its first sample, its samples, and when the voice itself is heard."""
     position, held = 0, np.empty(0, np.int16)
-    for block, is_last in _blocks(path):
+    for block, is_last in _blocks(path, progress):
         held = np.concatenate([held, block])
         check_duration((position + len(held)) / RATE)
         found = (
@@ -99,13 +99,13 @@ def _speech(path: Path) -> Iterator[tuple[int, NDArray[np.int16], tuple[float, f
         position, held = position + borders[-1], held[borders[-1] :]
 
 
-def _blocks(path: Path) -> Iterator[tuple[NDArray[np.int16], bool]]:
+def _blocks(path: Path, progress: Progress) -> Iterator[tuple[NDArray[np.int16], bool]]:
     try:
         # A playlist in disguise must not make the decoder open addresses.
         with av.open(str(path), metadata_errors="ignore", options={"protocol_whitelist": "file"}) as container:
             if not container.streams.audio:
                 raise SourceError(FailureKind.PERMANENT, "It has no sound track. Fetch its subtitle file instead.")
-            resampler = av.AudioResampler("s16", "mono", RATE, frame_size=_BLOCK)
+            resampler, done_s = av.AudioResampler("s16", "mono", RATE, frame_size=_BLOCK), 0.0
             for packet in container.demux(container.streams.audio[0]):
                 try:
                     frames = packet.decode()
@@ -113,7 +113,10 @@ def _blocks(path: Path) -> Iterator[tuple[NDArray[np.int16], bool]]:
                     continue  # one damaged packet should not cost the recording
                 for frame in frames:
                     frame.pts = None
-                    yield from ((_samples(block), False) for block in resampler.resample(frame))
+                    for block in resampler.resample(frame):
+                        yield _samples(block), False
+                        done_s += block.samples / RATE
+                        progress("finding speech", done_s, max(done_s, (container.duration or 0) / av.time_base))
             yield np.concatenate([np.empty(0, np.int16), *map(_samples, resampler.resample(None))]), True
     except av.FFmpegError as error:
         problem = f"Its sound cannot be decoded ({error.strerror}). Check that the file plays."

@@ -24,6 +24,7 @@ from yt_assets.models.whisper import load_whisper
 from yt_assets.records import Cue, Progress, Span, Transcript, no_progress
 from yt_assets.settings import Settings
 from yt_assets.transcripts.audio import RATE, Window, read_window, spool_speech
+from yt_assets.transcripts.resuming import Journal
 from yt_assets.transcripts.sentences import ends_sentence
 
 _LANGUAGE_SAMPLES = 6
@@ -36,9 +37,10 @@ _WORTH_A_SECOND_LOOK_S = 2.0
 _CUE_PAUSE_S, _CUE_DURATION_S = 0.7, 10
 
 
-def transcribe(path: Path, settings: Settings, progress: Progress = no_progress) -> Transcript:
+def transcribe(path: Path, settings: Settings, resume_in: Path, progress: Progress = no_progress) -> Transcript:
+    """What is heard is kept in the folder `resume_in`, and a later call does not listen to that again."""
     with _listening(path, settings, progress) as session:
-        lang, words = session.transcribe() if session else (None, [])
+        lang, words = session.transcribe(Journal(resume_in, settings.whisper_model)) if session else (None, [])
     return Transcript(list(_cues(words)), lang if words else None, "whisper")
 
 
@@ -54,7 +56,7 @@ def _listening(path: Path, settings: Settings, progress: Progress) -> Iterator["
     scratch.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile(dir=scratch) as spool:
         progress("finding speech", 0, 1)
-        if not (windows := spool_speech(path, spool)):
+        if not (windows := spool_speech(path, spool, progress)):
             yield None
             return
         progress("loading Whisper", 0, 1)
@@ -104,18 +106,27 @@ class _Session:
         samples = [self._windows[int((index + 0.5) * len(self._windows) / count)] for index in range(count)]
         return list(self._pool.map(self._hear, self._batches(samples)))
 
-    def transcribe(self) -> tuple[str, list[Span]]:
+    def transcribe(self, journal: Journal) -> tuple[str, list[Span]]:
         self._progress("transcribing", 0, len(self._windows))
         samples = self.hear_samples()
         lang = _spoken_language(samples)
-        sampled = {window.offset for heard in samples for window in heard.windows}
-        others = self._batches([window for window in self._windows if window.offset not in sampled])
-        tasks = [self._pool.submit(self._read, heard, lang) for heard in samples]
-        tasks += [self._pool.submit(lambda windows: self._read(self._hear(windows), lang), batch) for batch in others]
-        words: dict[int, list[Span]] = {}
+        entries = {w.offset: journal.entry_for(w, read_window(self._spool, w).tobytes(), lang) for w in self._windows}
+        words = {offset: found for offset, entry in entries.items() if (found := journal.recall(entry)) is not None}
+
+        def read(heard: _Heard) -> dict[int, list[Span]]:
+            found = {offset: each for offset, each in self._read(heard, lang).items() if offset not in words}
+            for offset in found:
+                journal.keep(entries[offset], found[offset])
+            return found
+
+        samples = [heard for heard in samples if any(window.offset not in words for window in heard.windows)]
+        taken = {*words, *(window.offset for heard in samples for window in heard.windows)}
+        others = self._batches([window for window in self._windows if window.offset not in taken])
+        tasks = [self._pool.submit(read, heard) for heard in samples]
+        tasks += [self._pool.submit(lambda windows: read(self._hear(windows)), batch) for batch in others]
         for task in tasks:
-            words |= task.result()
             self._progress("transcribing", len(words), len(self._windows))
+            words |= task.result()
         return lang, [word for window in self._windows for word in words[window.offset]]
 
     def _batches(self, windows: list[Window]) -> list[list[Window]]:

@@ -1,0 +1,57 @@
+"""What it costs to send a video to a worker: CPU time of each part of the engine, on loopback."""
+
+import os
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from yt_assets import settings
+from yt_assets.pipeline.cluster import dispatch
+from yt_assets.records import no_progress
+from yt_assets.transcripts.audio import RATE
+from yt_assets_tests import servers
+from yt_assets_tests.conftest import free_port
+from yt_assets_tests.recordings import lecture, recording
+
+VIDEOS = 12
+
+
+def cpu_seconds() -> dict[str, float]:
+    """By program. PostgreSQL starts a process for each connection."""
+    spent = {each.name(): sum(each.cpu_times()[:4]) for each in psutil.Process().children()}
+    return {"home": time.process_time()} | spent
+
+
+def send(paths: Sequence[Path]) -> tuple[float, dict[str, float]]:
+    before, started = cpu_seconds(), time.perf_counter()
+    for path in paths:
+        dispatch.transcribe(path, path.stem, settings.load(), no_progress)
+    return time.perf_counter() - started, {name: spent - before[name] for name, spent in cpu_seconds().items()}
+
+
+def show(work: str, spent: dict[str, float], per: float) -> None:
+    print(f"{work}:", ", ".join(f"{name} {seconds / per:.3f} s" for name, seconds in spent.items()))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name, servers.postgres() as database, servers.redis(free_port()) as broker:
+        scratch = Path(name)
+        os.environ.update(YT_CLUSTER_DATABASE=database, YT_CLUSTER_BROKER=broker, YT_CLUSTER_FOLDER=name)
+        os.environ.update(YT_HOME=str(scratch / "home"), YT_WHISPER_MODEL="tiny")
+        # Silence needs no model, so all that it costs is the engine.
+        silent = [recording(scratch / f"silent{number}.wav", np.zeros(RATE)) for number in range(VIDEOS + 1)]
+        with servers.worker(scratch / "worker", os.environ):
+            send(silent[:1])
+            seconds, spent = send(silent[1:])
+            show("For each video", {"elapsed": seconds} | spent, VIDEOS)
+            seconds, spent = send([lecture(scratch / "lecture.wav", tellings=40)])
+            del spent["yt-ai"]  # that is Whisper
+            show("For each second that a worker is at it", spent, seconds)
+
+
+if __name__ == "__main__":
+    main()

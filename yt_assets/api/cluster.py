@@ -1,0 +1,34 @@
+"""Transcribing on several machines."""
+
+import os
+import socket
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from yt_assets import settings
+
+_ANSWER_WITHIN_S = 3
+
+
+@dataclass(frozen=True)
+class Worker:
+    name: str
+    busy: bool
+
+
+def work(say: Callable[[str], None] = print) -> None:
+    """Transcribe the recordings that the home hands out, until interrupted. This never opens a library."""
+    from yt_assets.pipeline.cluster import worker
+
+    settings.read_project_file(None)
+    worker.work(settings.load(), f"{os.getpid()}@{socket.gethostname()}", say)
+
+
+def workers() -> list[Worker]:
+    """The workers that answer. Raises `YtError` if PostgreSQL or Redis does not."""
+    from yt_assets.pipeline.cluster import engine
+
+    current = settings.load()
+    with engine.naming_outages(current):
+        answers = engine.roll_call(engine.open_engine(current, "worker"), _ANSWER_WITHIN_S)
+    return [Worker(name, busy) for name, busy in answers.items()]

@@ -1,0 +1,8 @@
+"""Whisper on several machines. Nothing imports this package unless a cluster is set up."""
+
+from importlib.util import find_spec
+
+from yt_assets.errors import YtError
+
+if not all(map(find_spec, ("dagster_celery", "dagster_postgres", "redis"))):
+    raise YtError('Workers need the `cluster` extra. Install it in the yt-assets folder: pip install ".[cluster]"')
