@@ -23,16 +23,12 @@ async def warm_server(program: Program, urls: list[str]) -> tuple[list[float], l
     return [first], analyses[1:], searches
 
 
-def main() -> None:
-    parser = programs.parser(__doc__)
-    parser.add_argument("catalogue", type=Path, help="a stand-in catalogue of captioned videos")
-    parser.add_argument("--batch", type=int, default=30, help="how many videos to fetch at once")
-    options = parser.parse_args()
-    videos = programs.videos_in(options.catalogue)
-    batch, others = videos[: options.batch], videos[options.batch :] or videos
+def compare_all(peer_env: Path, catalogue: Path, batch_size: int) -> None:
+    videos = programs.captioned(catalogue)
+    batch, others = videos[:batch_size], videos[batch_size:] if videos[batch_size + 8 :] else videos
     singles = [url_of(video) for video in sorted(others, key=lambda video: abs(video["duration"] - 1200))[:9]]
-    with tempfile.TemporaryDirectory() as scratch, serving(options.catalogue, latency_ms=80) as youtube:
-        pair = programs.both(options.peer, Path(scratch, "small"), youtube.env)
+    with tempfile.TemporaryDirectory() as scratch, serving(catalogue, latency_ms=80) as youtube:
+        pair = programs.both(peer_env, Path(scratch, "small"), youtube.env)
         compare_runs("First video, empty home", *([each.cli("fetch", "--captions-only", singles[0])] for each in pair))
         runs, requests = [], []
         for each in pair:
@@ -47,11 +43,7 @@ def main() -> None:
         for name, ours, peers in zip(names, *timings, strict=True):
             compare(name, ours, peers)
         if batch:
-            ours, peer = programs.both(options.peer, Path(scratch, "batch"), youtube.env)
+            ours, peer = programs.both(peer_env, Path(scratch, "batch"), youtube.env)
             urls, hours = list(map(url_of, batch)), sum(video["duration"] for video in batch) / 3600
             runs = [ours.cli("fetch", *urls)], [peer.python(PEER_SCRIPT, "fetch", *urls)]
             compare_runs(f"{len(batch)} videos, {hours:.0f} hours", *runs)
-
-
-if __name__ == "__main__":
-    main()

@@ -25,7 +25,7 @@ CHUNKS_PER_VIDEO = 30
 def _pieces(catalogue: Path) -> Iterator[tuple[dict, list[Chunk]]]:
     """Each pass over the catalogue cuts it in other places, so that no two chunks are the same."""
     for target_s in count(25, 3):
-        for video in programs.videos_in(catalogue):
+        for video in programs.captioned(catalogue):
             for track in video["captions"]:
                 made = chunks_of(sentences_of(read_subtitle_file(catalogue / track["path"]).cues), [], target_s)
                 for start in range(0, len(made) - CHUNKS_PER_VIDEO + 1, CHUNKS_PER_VIDEO):

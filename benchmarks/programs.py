@@ -112,6 +112,10 @@ def videos_in(folder: Path) -> list[dict[str, Any]]:
     return json.loads((folder / "catalogue.json").read_bytes())["videos"]
 
 
+def captioned(folder: Path) -> list[dict[str, Any]]:
+    return [video for video in videos_in(folder) if video.get("captions")]
+
+
 def queries_in(folder: Path) -> list[dict[str, Any]]:
     return [json.loads(line) for line in (folder / "queries.jsonl").read_text("utf-8").splitlines()]
 

@@ -17,6 +17,8 @@ from yt_assets.search.embedder import load_embedder
 from yt_assets.search.snapshot import Snapshot, with_snapshot
 from yt_assets_tests.standin.process import serving
 
+VIDEOS, REAL_VECTORS = 10_000, 100_000
+
 
 async def warm_server(program: Program, queries: list[str], urls: list[str]) -> tuple[list[float], list[float], float]:
     async with program.server() as client:
@@ -41,42 +43,31 @@ def recall(snapshot: Snapshot, queries: list[str]) -> str:
     return "; ".join(report)
 
 
-def main() -> None:
-    parser = programs.parser(__doc__)
-    parser.add_argument("catalogue", type=Path, help="a stand-in catalogue with hundreds of hours of captions")
-    parser.add_argument("folder", type=Path, help="where the libraries are built, and kept for the next run")
-    parser.add_argument("--queries", type=Path, nargs="+", required=True, help="folders with a queries.jsonl")
-    parser.add_argument("--videos", type=int, default=10_000)
-    parser.add_argument("--real-vectors", type=int, default=100_000)
-    options = parser.parse_args()
-    queries = [
-        each["query"].replace('"', "") for folder in options.queries for each in programs.queries_in(folder)[:25]
-    ]
-    with serving(options.catalogue, latency_ms=80) as youtube:
-        pair = ours, peer = programs.both(options.peer, options.folder, youtube.env)
+def compare_all(peer_env: Path, catalogue: Path, folder: Path, query_sets: list[Path]) -> None:
+    labelled = [each["query"] for query_set in query_sets for each in programs.queries_in(query_set)[:25]]
+    queries = [each.replace('"', "") for each in labelled or [v["title"] for v in programs.captioned(catalogue)[:100]]]
+    with serving(catalogue, latency_ms=80) as youtube:
+        pair = ours, peer = programs.both(peer_env, folder, youtube.env)
         os.environ["YT_HOME"] = ours.env["YT_HOME"]
-        if not (for_peer := options.folder / "chunks.parquet").exists():
-            large_library.build(options.catalogue, options.videos, options.real_vectors, for_peer)
+        if not (for_peer := folder / "chunks.parquet").exists():
+            large_library.build(catalogue, VIDEOS, REAL_VECTORS, for_peer)
             peer.python(PEER_SCRIPT, "load", for_peer)
         started = time.perf_counter()
         api.update_index()
         print(f"indexes brought up to date in {time.perf_counter() - started:.0f} s")
         print(f"recall@10: {with_snapshot(ours.folder, lambda snapshot: recall(snapshot, queries))}")
         stored = {video.video_id for video in api.list_videos()}
-        fresh = (video for video in programs.videos_in(options.catalogue) if video["id"] not in stored)
+        fresh = (video for video in programs.captioned(catalogue) if video["id"] not in stored)
         urls = [url_of(video) for video in sorted(fresh, key=lambda video: abs(video["duration"] - 1200))[:8]]
         (searches, analyses, our_mb), (peer_searches, peer_analyses, peer_mb) = (
             asyncio.run(warm_server(each, queries, urls[4:])) for each in pair
         )
-        compare("MCP: warm search", searches, peer_searches, f"{our_mb:.0f} / {peer_mb:.0f} MB")
-        compare("MCP: warm `analyze_video`", analyses, peer_analyses)
-        compare_runs("`search`, new process", *([each.cli("search", query) for query in queries[:3]] for each in pair))
-        empty = Program(ours.scripts, options.folder / f"empty-{time.time():.0f}", youtube.env)
+        compare("300,000 chunks: warm MCP search", searches, peer_searches, f"{our_mb:.0f} / {peer_mb:.0f} MB")
+        compare("300,000 chunks: warm `analyze_video`", analyses, peer_analyses)
+        compare_runs(
+            "300,000 chunks: `search`, new process",
+            *([each.cli("search", query) for query in queries[:3]] for each in pair),
+        )
+        empty = Program(ours.scripts, folder / f"empty-{time.time():.0f}", youtube.env)
         large_s, empty_s = (median([each.cli("fetch", url).seconds for url in urls[:4]][1:]) for each in (ours, empty))
         print(f"adding a video: {large_s:.2f} s, against {empty_s:.2f} s in a nearly empty library")
-        for command in (["status"], ["list"], ["show", urls[0]], ["recommend"], ["search", queries[0], "--lang", "en"]):
-            print(f"`{command[0]}`, new process: {ours.cli(*command).seconds:.2f} s")
-
-
-if __name__ == "__main__":
-    main()

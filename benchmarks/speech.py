@@ -23,20 +23,18 @@ def error_rate(reference: str, heard: str, lang: str) -> str:
     return f"{jiwer.wer(*map(EnglishTextNormalizer(spellings), (reference, heard))):.1%} WER"
 
 
-def main() -> None:
-    parser = programs.parser(__doc__)
-    parser.add_argument("catalogue", type=Path, help="a stand-in catalogue of videos without captions")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch, serving(options.catalogue, latency_ms=80) as youtube:
-        pair = programs.both(options.peer, Path(scratch), youtube.env)
+def compare_all(peer_env: Path, catalogue: Path) -> None:
+    spoken = [video for video in programs.videos_in(catalogue) if video.get("audio") and not video.get("captions")]
+    if not spoken:
+        return
+    with tempfile.TemporaryDirectory() as scratch, serving(catalogue, latency_ms=80) as youtube:
+        pair = programs.both(peer_env, Path(scratch), youtube.env)
         pair[1].extra_env["YT_WHISPER_MODEL"] = str(converted_folder(settings.load()))  # the very same weights
-        for video in programs.videos_in(options.catalogue):
+        for video in spoken:
             runs = [[each.cli("fetch", programs.url_of(video))] for each in pair]
-            cues = read_subtitle_file(options.catalogue / f"{video['id']}.reference.srt").cues
-            heard = (json.loads(each.cli("show", video["id"], "--json").output)["transcript"] for each in pair)
-            rates = (error_rate(" ".join(cue.text for cue in cues), each, video["language"]) for each in heard)
+            rates = []
+            if (reference := catalogue / f"{video['id']}.reference.srt").exists():
+                said = " ".join(cue.text for cue in read_subtitle_file(reference).cues)
+                heard = (json.loads(each.cli("show", video["id"], "--json").output)["transcript"] for each in pair)
+                rates = [error_rate(said, each, video.get("language", "en")) for each in heard]
             programs.compare_runs(f"Whisper: {video['id']}, {video['duration']} s", *runs, " / ".join(rates))
-
-
-if __name__ == "__main__":
-    main()

@@ -5,14 +5,15 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from mcp.server.mcpserver import Image
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, ContentBlock, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, ContentBlock, ImageContent, TextContent, ToolAnnotations
 from pydantic import BeforeValidator
 
-from yt_assets import api
+from yt_assets import api, files, settings
 
 Json = dict[str, Any]
 # Declared as text, which every host accepts. A model that sends the value itself is understood too.
@@ -30,6 +31,7 @@ class Tool:
 
 
 TOOLS: list[Tool] = []
+_LARGE_IMAGE_BYTES = 150_000
 
 
 def tool(toolset: str, effect: Effect) -> Callable[[Function], Function]:
@@ -40,8 +42,9 @@ def tool(toolset: str, effect: Effect) -> Callable[[Function], Function]:
         def call(**arguments: Any) -> CallToolResult:
             try:
                 return _result(function(**arguments))
-            except (api.YtError, OSError) as error:
-                raise ToolError(str(error)) from error
+            except Exception as error:
+                message = files.explain(error, settings.find_home()) or settings.load().redact(f"Unexpected {error!r}")
+                raise ToolError(message) from error
 
         call.__signature__ = inspect.signature(function).replace(return_annotation=CallToolResult)  # type: ignore[attr-defined]
         reads = effect.startswith("reads")
@@ -56,8 +59,17 @@ def tool(toolset: str, effect: Effect) -> Callable[[Function], Function]:
     return register
 
 
+def _image(path: Path) -> ImageContent:
+    """A photograph as PNG can be over the megabyte that some hosts accept."""
+    if path.stat().st_size <= _LARGE_IMAGE_BYTES:
+        return Image(path).to_image_content()
+    from yt_assets.media.stills import as_jpeg
+
+    return Image(data=as_jpeg(path.read_bytes()), format="jpeg").to_image_content()
+
+
 def _result(reply: Json) -> CallToolResult:
-    images = [Image(path).to_image_content() for path in reply.pop("images", [])]
+    images = [_image(Path(path)) for path in reply.pop("images", [])]
     plain = api.to_plain(reply)
     # The SDK's own text copy is indented, which costs a third more tokens.
     content: list[ContentBlock] = [TextContent(text=json.dumps(plain, ensure_ascii=False, separators=(",", ":")))]

@@ -69,6 +69,12 @@ def _discovered(result: Json, cursor: str) -> Json:
     return reply | ({"status": "error", "problems": page(problems, room=2000)[0]} if problems else {})
 
 
+def _reel(result: Json, cursor: str) -> Json:
+    counts = {"rendered": len(result["rendered"]), "failed": len(result["failed"]), "labeled": True}
+    causes = list(dict.fromkeys(each["cause"] for each in result["failed"]))
+    return result | counts | {"causes": causes[:10]}
+
+
 _REPLIES: dict[Operation, Callable[[Any, str], Json]] = {
     "fetch": _fetched,
     "fetch_pending": _batch,
@@ -79,5 +85,14 @@ _REPLIES: dict[Operation, Callable[[Any, str], Json]] = {
     ),
     "reembed": lambda result, cursor: {"reembedded": result},
     "subtitles_sync": lambda result, cursor: result,
+    "compile_highlights": lambda result, cursor: (
+        paged("clips", result["clips"], cursor) | ({"note": result["note"]} if result["note"] else {})
+    ),
+    "supercut": _reel,
+    "frames": lambda result, cursor: {
+        "times": [each["ts"] for each in result["frames"]],
+        "images": [result["sheet_path"]],
+    },
+    "render": lambda result, cursor: result | {"warnings": result["warnings"][:30], "images": result["previews"]},
     "update_index": lambda result, cursor: {},
 }

@@ -1,13 +1,11 @@
-import zlib
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from yt_assets import api, settings
 from yt_assets.library.database import column, open_library
 from yt_assets.search.embedder import DEFAULT_MODELS, chosen_model, load_embedder
-from yt_assets_tests.conftest import json_service
+from yt_assets_tests.conftest import json_service, word_counts
 from yt_assets_tests.talks import TALKS, publish_talks
 
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -47,8 +45,7 @@ def service(monkeypatch):
         if state.budget < 0 or headers["Authorization"] != "Bearer sk-test":
             return 401, {"error": "bad key sk-test"}
         state.texts += asked["input"]
-        counts = (np.bincount([zlib.crc32(w.encode()) % 256 for w in t.split()], minlength=256) for t in asked["input"])
-        return 200, {"data": [{"index": n, "embedding": (v * 1.0).tolist()} for n, v in enumerate(counts)][::-1]}
+        return 200, {"data": word_counts(asked)[1]["data"][::-1]}
 
     with json_service(answer) as url:
         monkeypatch.setenv("OPENAI_BASE_URL", f"{url}/v1")
@@ -57,6 +54,7 @@ def service(monkeypatch):
 
 
 def test_reembed_resumes_and_search_works_throughout(youtube, service, home, monkeypatch):
+    monkeypatch.setattr("yt_assets.search.embedding.CHUNKS_PER_COMMIT", 1)
     api.fetch(publish_talks(youtube))
     monkeypatch.setenv("YT_EMBEDDING_BACKEND", "openai")
     service.budget = 4

@@ -2,6 +2,8 @@
 
 from yt_assets.api.arguments import absolute
 from yt_assets.api.assistants import apply_plan, autostart, hosts, plan_install, plan_uninstall
+from yt_assets.api.backups import Backup, Restored, backup, restore
+from yt_assets.api.clips import Highlights, compile_highlights, frame, frames, supercut
 from yt_assets.api.config import Changed, Setting, config_get, config_list, config_path, config_set, config_unset
 from yt_assets.api.diagnosis import Finding, doctor
 from yt_assets.api.fetching import Fetched, fetch, fetch_one, fetch_pending, reembed, update_index
@@ -17,6 +19,8 @@ from yt_assets.api.following import (
 from yt_assets.api.importing import Imported, import_from
 from yt_assets.api.jobs import Job, get_job, start_job
 from yt_assets.api.plain import to_plain
+from yt_assets.api.publishing import book, export, render, slides
+from yt_assets.api.querying import Table, sql
 from yt_assets.api.searching import Found, Recommendation, dislike, like, recommend, search, warm_up
 from yt_assets.api.serving import up
 from yt_assets.api.subtitling import (
@@ -36,21 +40,25 @@ from yt_assets.errors import NotFoundError, SourceError, UsageError, YtError
 from yt_assets.records import Outcome, Video, Watcher
 
 __all__ = [
+    "Backup",
     "Changed",
     "Digest",
     "Discovered",
     "Fetched",
     "Finding",
     "Found",
+    "Highlights",
     "Imported",
     "Job",
     "ListedVideo",
     "NotFoundError",
     "Outcome",
     "Recommendation",
+    "Restored",
     "Setting",
     "SourceError",
     "Status",
+    "Table",
     "UsageError",
     "Video",
     "VideoDetail",
@@ -59,7 +67,10 @@ __all__ = [
     "absolute",
     "apply_plan",
     "autostart",
+    "backup",
+    "book",
     "channel_list",
+    "compile_highlights",
     "config_get",
     "config_list",
     "config_path",
@@ -70,9 +81,12 @@ __all__ = [
     "discover",
     "dislike",
     "doctor",
+    "export",
     "fetch",
     "fetch_one",
     "fetch_pending",
+    "frame",
+    "frames",
     "get_job",
     "hosts",
     "import_from",
@@ -82,9 +96,13 @@ __all__ = [
     "plan_uninstall",
     "recommend",
     "reembed",
+    "render",
+    "restore",
     "save_summary",
     "search",
     "show",
+    "slides",
+    "sql",
     "start_job",
     "status",
     "subscribe",
@@ -99,6 +117,7 @@ __all__ = [
     "subtitles_sync",
     "subtitles_translate",
     "summarize",
+    "supercut",
     "to_plain",
     "transcribed_id",
     "unsubscribe",

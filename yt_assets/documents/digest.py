@@ -1,5 +1,7 @@
 """The daily digest: what the subscriptions brought, by theme, with the moments worth jumping to."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
@@ -9,6 +11,7 @@ import numpy as np
 from yt_assets.documents import themes
 from yt_assets.documents.key_moments import key_moments
 from yt_assets.documents.rendering import render, write_unless_edited
+from yt_assets.files import write_atomically
 from yt_assets.library import digests, queue, subscriptions, summaries
 from yt_assets.library.database import open_library
 from yt_assets.library.summaries import Highlight, Summary
@@ -79,12 +82,20 @@ def write_digest(settings: Settings, day: date) -> Written:
 
 
 def moments_of(settings: Settings, snapshot: Snapshot, video_id: str) -> list[Highlight]:
-    if (placed := snapshot.by_id.get(video_id)) is None or not (speech := snapshot.speech_of(placed)):
+    """Kept until the video changes, since choosing them takes a model and a third of a second."""
+    if (placed := snapshot.by_id.get(video_id)) is None:
+        return []
+    cached = settings.home / "cache" / "moments" / f"{video_id}.json"
+    with suppress(OSError, ValueError, KeyError):
+        return [Highlight(**each) for each in json.loads(cached.read_bytes())[placed.video.revision]]
+    if not (speech := snapshot.speech_of(placed)):
         return []
     embedder = load_embedder(settings, snapshot.manifest.model or "")
     vectors = snapshot.vectors_of(placed)[: len(speech)]
     found = key_moments(placed.video.title or video_id, speech, vectors, snapshot.centre, embedder)
-    return [Highlight(each.start_s, each.text, each.text, each.end_s) for each in found]
+    moments = [Highlight(each.start_s, each.text, each.text, each.end_s) for each in found]
+    write_atomically(cached, json.dumps({placed.video.revision: list(map(vars, moments))}))
+    return moments
 
 
 def _themes(

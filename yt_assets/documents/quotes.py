@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from rapidfuzz import fuzz
 
@@ -14,6 +14,8 @@ from yt_assets.search.terms import fold
 from yt_assets.transcripts.sentences import word_joiner, words_of
 
 MAX_QUOTE_LENGTH = 1000
+_MAX_SKIP_S = 120
+_ELLIPSIS = re.compile(r"\[?(?:…|\.\.\.)\]?")
 _MIN_LIKENESS = 88
 _MIN_LETTERS_FOR_FUZZY = 12
 # Changing one of these changes what was claimed, however alike the rest is.
@@ -44,6 +46,20 @@ class QuoteFinder:
             return min(true, key=lambda passage: abs(passage.start_s - (near_s or 0)))
         hint = "".join(f' The nearest passage, at {text.timestamp(p.start_s)}, is: "{p.text}"' for p in found[:1])
         raise UsageError(f'The quote "{text.shorten(text.clean(quote), 120)}" is not in the transcript.{hint}')
+
+    def cite(self, quote: str, near_s: float | None = None) -> Span:
+        """As it should be printed: the writer's punctuation, but the speaker's words. An ellipsis skips a little."""
+        parts = [part.strip() for part in _ELLIPSIS.split(quote) if _letters(part)]
+        if len(parts) > 1 and _letters(quote) not in self._letters and len(quote) <= MAX_QUOTE_LENGTH:
+            anchor_s = self.locate(max(parts, key=len), near_s).start_s
+            passages = [self.cite(part, anchor_s) for part in parts]
+            if not all(0 <= after.start_s - before.start_s <= _MAX_SKIP_S for before, after in pairwise(passages)):
+                raise UsageError(f"The parts of a quote must be said in order, within {_MAX_SKIP_S} s of each other.")
+            return Span(passages[0].start_s, passages[-1].end_s, " … ".join(each.text for each in passages))
+        passage = self.locate(quote, near_s)
+        # A Korean quote may stop short of its last word's particle.
+        is_verbatim = re.fullmatch(f"{re.escape(_letters(quote))}[{text.HANGUL}]*", _letters(passage.text))
+        return passage._replace(text=quote) if is_verbatim else passage
 
     def _trimmed(self, wanted: str, start: int, end: int) -> Span:
         """A fuzzy match has the quote's length, so it may take in a word too many or too few at either end."""

@@ -4,7 +4,6 @@ import hashlib
 import re
 from base64 import b64encode
 from functools import cache
-from itertools import count
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -13,13 +12,16 @@ from markupsafe import Markup
 
 from yt_assets import text
 from yt_assets.files import write_atomically
+from yt_assets.neighbours import first_free
 from yt_assets.records import link_to
 
+# With Obsidian's tags, comments and highlights.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=\s)#(?=\w|\s*$)|[%=](?=[%=])|(?<=[%=])[%=]")
 _SEAL = re.compile(r"\n<!-- yt-assets (\w{16}): once edited, this file is left alone -->\n$")
 
 
 def escape_markdown(value: object) -> str:
-    return re.sub(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=\s)#(?=\w|\s*$)", r"\\\g<0>", text.clean(str(value)))
+    return _MARKUP.sub(r"\\\g<0>", text.clean(str(value)))
 
 
 def _tame(markdown: str) -> str:
@@ -27,7 +29,7 @@ def _tame(markdown: str) -> str:
     without_headings = re.sub(r"^ {0,3}#{1,6} +(.*)$", r"**\1**", markdown, flags=re.M)
     without_fences = re.sub(r"^[ >]*(?:```|~~~).*$", "", without_headings, flags=re.M)
     return re.sub(
-        r"\\*(<(?=[A-Za-z/!?])|!(?=\[))", lambda found: "&lt;" if found[1] == "<" else "&#33;", without_fences
+        r"\\*(<(?=[A-Za-z/!?%])|!(?=\[))", lambda found: "&lt;" if found[1] == "<" else "&#33;", without_fences
     )
 
 
@@ -65,20 +67,22 @@ def render(template: str, **values: object) -> str:
 
 def write_unless_edited(path: Path, content: str) -> Path:
     """Write to `path`, or beside it if someone else wrote or changed that file. Returns where it went."""
-    for number in count(1):
-        target = path if number == 1 else path.with_stem(f"{path.stem}.{number}")
-        if not target.exists() or _is_untouched(target.read_text("utf-8", "replace")):
-            break
-    write_atomically(
-        target, f"{content}\n<!-- yt-assets {_seal_of(content)}: once edited, this file is left alone -->\n"
-    )
+    target = first_free(path, is_untouched)
+    write_atomically(target, content + _seal(content))
     return target
 
 
-def _is_untouched(content: str) -> bool:
+def is_untouched(path: Path) -> bool:
+    content = path.read_text("utf-8", "replace")
     seal = _SEAL.search(content)
-    return seal is not None and seal[1] == _seal_of(content[: seal.start()])
+    return seal is not None and seal[0] == _seal(content[: seal.start()])
 
 
-def _seal_of(content: str) -> str:
-    return hashlib.sha256(content.encode()).hexdigest()[:16]
+def was_written(path: Path, content: str) -> bool:
+    """Whether the file began as this very content, whatever was done to it since."""
+    return path.is_file() and _seal(content).strip() in path.read_text("utf-8", "replace")
+
+
+def _seal(content: str) -> str:
+    digest = hashlib.sha256(content.encode()).hexdigest()[:16]
+    return f"\n<!-- yt-assets {digest}: once edited, this file is left alone -->\n"

@@ -36,9 +36,6 @@ def subtitle_files(context: dg.AssetExecutionContext, bench: dg.ResourceParam[Wo
         metadata: dict[str, Any] = {each.lang: f"{len(each.missing)} sentences missing" for each in scripts}
         for each in scripts:
             if not each.missing:
-                exporting.export(bench.settings, each, "vtt", bilingual=False)
-                metadata[each.lang] = dg.MetadataValue.path(
-                    exporting.export(bench.settings, each, "srt", bilingual=False)
-                )
+                metadata[each.lang] = dg.MetadataValue.path(exporting.export_srt_and_vtt(bench.settings, each))
         yield dg.AssetMaterialization(context.asset_key, partition=video_id, metadata=metadata)
     partitions.fail_if_any(failed)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Literal
 
 from yt_assets import text
+from yt_assets.media import ass
 from yt_assets.subtitles.cues import Subtitle, subtitles_of
 from yt_assets.subtitles.script import Script
 
@@ -50,19 +51,7 @@ def as_vtt(subtitles: Sequence[Subtitle]) -> str:
 
 
 def as_ass(subtitles: Sequence[Subtitle], font: str) -> str:
-    """For drawing on pictures of any size."""
-    head = (
-        "[Script Info]\nScriptType: v4.00+\nPlayResY: 720\nPlayResX: 1280\nScaledBorderAndShadow: yes\n\n[V4+ Styles]\n"
-        "Format: Name, Fontname, Fontsize, PrimaryColour, OutlineColour, BorderStyle, Outline, Alignment, MarginV\n"
-        f"Style: Default,{font},50,&H00FFFFFF,&H00000000,1,3,2,36\n\n[Events]\nFormat: Start, End, Style, Text\n"
-    )
-    rows = []
-    for each in subtitles:
-        lines = (line.replace("\\", f"\\{_JOINER}").replace("{", "\\{").replace("}", "\\}") for line in each.lines)
-        rows.append(
-            f"Dialogue: {_clock(each.start_s)[:-1]},{_clock(each.end_s)[:-1]},Default," + "\\N".join(lines) + "\n"
-        )
-    return head + "".join(rows)
+    return ass.script(font, ((each.start_s, each.end_s, ass.SUBTITLE, each.lines) for each in subtitles))
 
 
 def _inert(words: str) -> str:

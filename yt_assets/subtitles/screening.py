@@ -1,9 +1,7 @@
 """Subtitles against the recording itself: their sync, how they look, and a video that carries them."""
 
 import shutil
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,7 +14,7 @@ from yt_assets.media.stills import stills
 from yt_assets.records import Progress
 from yt_assets.settings import Settings
 from yt_assets.sources import local
-from yt_assets.sources.streams import Streams, three_letter_code
+from yt_assets.sources.streams import Streams, scratch_folder, three_letter_code
 from yt_assets.subtitles import formats, sync
 from yt_assets.subtitles.cues import Subtitle, subtitles_of
 from yt_assets.subtitles.script import Script
@@ -27,13 +25,6 @@ class Preview:
     at_s: float
     text: str
     path: Path
-
-
-@contextmanager
-def _scratch(settings: Settings) -> Iterator[Path]:
-    (downloads := settings.in_home(settings.downloads_dir)).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=downloads) as folder:
-        yield Path(folder)
 
 
 def _streams(settings: Settings, script: Script) -> Streams:
@@ -50,7 +41,7 @@ def measure_sync(settings: Settings, script: Script, starts: Sequence[float] | N
     from yt_assets.transcripts.audio import voiced_times
 
     starts = starts or [each.start_s for each in _subtitles(script)]
-    with _scratch(settings) as folder:
+    with scratch_folder(settings) as folder:
         sound = _streams(settings, script).sound(folder, progress)
         progress("finding speech", 0, 1)
         return sync.measure(starts, voiced_times(sound))
@@ -66,8 +57,7 @@ def preview(settings: Settings, script: Script, times: Sequence[float]) -> list[
     ]
     moments, pictures = [round((each.start_s + each.end_s) / 2, 2) for each in chosen], []
     if not (streams := _streams(settings, script)).is_only_text:
-        with streams.seekable_picture(720) as source:
-            pictures = stills(source, moments)
+        pictures = stills(streams.seekable_picture(720), moments)
     previews = []
     for index, (subtitle, at_s) in enumerate(zip(chosen, moments, strict=True)):
         path = settings.home / "frames" / f"{script.video.video_id}_{script.lang}_{at_s:.0f}s.jpg"
@@ -85,7 +75,7 @@ def embed(settings: Settings, script: Script, burn: bool, out: Path | None, prog
     if target.suffix.lower() not in (".mp4", ".mkv") or target == local.path_of(script.video.url):
         raise UsageError("The output must end in .mp4 or .mkv, and must not be the original.")
     lang, subtitles, streams = text.base_language(script.lang), subtitles_of(script), _streams(settings, script)
-    with _scratch(settings) as folder:
+    with scratch_folder(settings) as folder:
         file = folder / ("cues.ass" if burn else "cues.srt")
         file.write_text(
             formats.as_ass(subtitles, fonts.family_for(lang)) if burn else formats.as_srt(subtitles), "utf-8"
