@@ -63,7 +63,7 @@ def explain(error: Exception, home: Path) -> str | None:
         return said
     folder = next(each for each in (home, *home.parents) if os.access(each, os.F_OK))
     if not os.access(folder, os.W_OK):
-        cause = f"{folder} is read-only. Make it writable, or set YT_HOME."
+        cause = f"{folder} is read-only. Make it writable, or choose another folder."
     elif shutil.disk_usage(folder).free < _NEARLY_FULL_BYTES:
         cause = f"The disk that holds {home} is full. Free some space, and try again."
     else:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+import zlib
 from contextlib import asynccontextmanager, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -149,3 +150,12 @@ def json_service(answer):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def word_counts(asked, headers=None):
+    """An `answer` for OpenAI's embedding protocol, whose vectors count the words."""
+    vectors = [[0.0] * 384 for _ in asked["input"]]
+    for vector, words in zip(vectors, asked["input"], strict=True):
+        for word in words.split():
+            vector[zlib.crc32(word.encode()) % len(vector)] += 1
+    return 200, {"data": [{"index": index, "embedding": vector} for index, vector in enumerate(vectors)]}

@@ -170,7 +170,7 @@ def test_deleted_videos_never_come_back():
     assert len(api.search("prime numbers lemma", k=5).hits) == 5
 
 
-@pytest.mark.parametrize("pattern", ["manifest.json", "vectors.f16", "hnsw-*", "meta.json", "*.idx", "*.store"])
+@pytest.mark.parametrize("pattern", ["manifest.jsonl", "vectors.f16", "hnsw-*", "meta.json", "*.idx", "*.store"])
 @pytest.mark.parametrize("harm", ["delete", "truncate"])
 def test_damaged_indexes_heal(home, pattern, harm):
     damaged = list((home / "index").rglob(pattern))

@@ -95,6 +95,8 @@ def _flushed_digest(file: Path) -> str:
 
 def restore(path: str | Path, *, force: bool = False, watcher: Watcher | None = None) -> Restored:
     """Bring a backup into the home. Only with `force` does it replace anything, and that is moved to `replaced/`."""
+    from yt_assets.pipeline import partitions
+
     current, source, watcher = settings.load(), Path(path).expanduser().resolve(), watcher or Watcher()
     home, library = current.home, current.home / database.FILE_NAME
     watcher.overall("checking the backup", 0, 1)
@@ -124,6 +126,7 @@ def restore(path: str | Path, *, force: bool = False, watcher: Watcher | None = 
                 for name in documents:
                     (home / name.parts[0]).mkdir(0o700, exist_ok=True)
                     _copy_file(source / name, home / name)
+                partitions.request_reconciling(home)
                 database.publish(draft, library)
         finally:
             database.discard(draft)
@@ -160,9 +163,7 @@ def _holds_anything(library: Path) -> bool:
 
 
 def _derive_again(current: settings.Settings, watcher: Watcher) -> None:
-    from yt_assets.pipeline import partitions
-    from yt_assets.pipeline.instance import open_instance
+    from yt_assets.search import indexing
 
+    indexing.update(current.home, watcher.overall, rebuild=True)
     keep_index_up(current, watcher)
-    watcher.overall("telling Dagster", 0, 1)
-    partitions.reconcile(open_instance(current.home), current.home)

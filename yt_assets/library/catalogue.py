@@ -1,9 +1,14 @@
 """What the search indexes must hold, for them to compare themselves with."""
 
-from typing import NamedTuple
+import json
+from typing import TYPE_CHECKING, NamedTuple
 
 from yt_assets.library.chunks import active_model
 from yt_assets.library.database import Connection, value
+
+if TYPE_CHECKING:
+    from numpy import uint64
+    from numpy.typing import NDArray
 
 
 class Listed(NamedTuple):
@@ -21,13 +26,22 @@ class Listed(NamedTuple):
 
 
 _COLUMNS = "video_id, revision, title, url, channel, channel_id, strftime(published, '%Y-%m-%d'), lang, rating"
+_HASH = f"hash(concat_ws(chr(31), {_COLUMNS}))"
 _SEARCHABLE = "videos LEFT JOIN transcripts USING (video_id) WHERE revision IS NOT NULL"
 
 
-def searchable(db: Connection) -> list[Listed]:
-    return [Listed(*row) for row in db.execute(f"SELECT {_COLUMNS} FROM {_SEARCHABLE} ORDER BY embedded_at").fetchall()]
+def hashes(db: Connection) -> "NDArray[uint64]":
+    """One for each searchable video. It changes whenever the video's `Listed` does."""
+    found: NDArray[uint64] = db.execute(f"SELECT {_HASH} AS hash FROM {_SEARCHABLE}").fetchnumpy()["hash"]
+    return found
+
+
+def with_hashes(db: Connection, wanted: list[int]) -> list[tuple[int, Listed]]:
+    among = "SELECT unnest(from_json(?, '[\"UBIGINT\"]'))"
+    sql = f"SELECT {_HASH} AS hash, {_COLUMNS} FROM {_SEARCHABLE} AND hash IN ({among}) ORDER BY embedded_at"
+    return [(row[0], Listed(*row[1:])) for row in db.execute(sql, [json.dumps(wanted)]).fetchall()]
 
 
 def fingerprint(db: Connection) -> str:
-    """Changes whenever `searchable` or the model does."""
-    return f"{active_model(db)} {value(db, f'SELECT bit_xor(hash(concat_ws(chr(31), {_COLUMNS}))) FROM {_SEARCHABLE}')}"
+    """Changes whenever a hash or the model does."""
+    return f"{active_model(db)} {value(db, f'SELECT bit_xor({_HASH}) FROM {_SEARCHABLE}')}"

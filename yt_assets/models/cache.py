@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from yt_assets.errors import YtError
-from yt_assets.files import locked
+from yt_assets.files import explain, locked, write_atomically
 from yt_assets.settings import Settings
 
 _SIZES = "sizes.json"
@@ -25,10 +25,17 @@ def prepared(settings: Settings, name: str, recipe: str, build: Callable[[Path],
             for leftover in (draft, folder):
                 shutil.rmtree(leftover, ignore_errors=True)
             draft.mkdir()
-            build(draft)
-            sizes = {file.relative_to(draft).as_posix(): file.stat().st_size for file in draft.rglob("*.*")}
-            (draft / _SIZES).write_text(json.dumps(sizes), "utf-8")
-            draft.rename(folder)
+            try:
+                build(draft)
+                sizes = {file.relative_to(draft).as_posix(): file.stat().st_size for file in draft.rglob("*.*")}
+                write_atomically(draft / _SIZES, json.dumps(sizes))
+                draft.rename(folder)
+            except YtError:
+                raise
+            except Exception as error:  # each converter has errors of its own for a file that is cut short
+                raise YtError(explain(error, draft) or str(unavailable(name, error))) from error
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
     return folder
 
 
@@ -68,4 +75,7 @@ def hub_token(settings: Settings) -> str | None:
 
 def unavailable(name: str, error: Exception) -> YtError:
     cause = str(error).strip().partition("\n")[0]
-    return YtError(f"The model {name} could not be loaded ({cause}). Check its name or full path, and the network.")
+    return YtError(
+        f"The model {name} could not be loaded ({cause}). Check its name or full path, and the network. "
+        "If its download is damaged, remove it with `hf cache rm`."
+    )

@@ -56,7 +56,7 @@ def subscriptions(context: dg.AssetExecutionContext, config: PollConfig, bench: 
 
 
 @dg.asset(group_name="search", kinds={"duckdb"}, deps=[Stage.EMBEDDED.value])
-def search_index(bench: dg.ResourceParam[Workbench]) -> Result:
+def search_index(context: dg.AssetExecutionContext, bench: dg.ResourceParam[Workbench]) -> Result:
     """The VSS (HNSW) index over all chunks. Those newer than it are scanned exactly, so none waits for it."""
     home, progress = bench.settings.home, bench.watcher.overall
     compaction.compact_if_due(home)
@@ -65,6 +65,7 @@ def search_index(bench: dg.ResourceParam[Workbench]) -> Result:
         manifest = indexing.update(home, progress, rebuild=True)
     added = hnsw.unindexed_rows(manifest)
     hnsw.extend(manifest, progress)
+    partitions.reconcile_if_requested(context.instance, home)
     facts = {"videos": len(manifest.videos), "chunks": manifest.live_rows, "added": added}
     return dg.MaterializeResult(metadata={**facts, "model": manifest.model or "none"})
 

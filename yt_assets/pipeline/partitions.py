@@ -6,7 +6,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from yt_assets.files import locked
+from yt_assets.files import locked, write_atomically
 from yt_assets.library import videos
 from yt_assets.library.database import open_library
 from yt_assets.records import STAGES, Outcome
@@ -14,6 +14,7 @@ from yt_assets.records import STAGES, Outcome
 NAME = "videos"
 BATCH_SIZE = 50  # longer runs save next to nothing
 video_partitions = dg.DynamicPartitionsDefinition(name=NAME)
+_REQUEST = "dagster/reconcile"
 _RANGE_START, _RANGE_END = "dagster/asset_partition_range_start", "dagster/asset_partition_range_end"
 
 
@@ -53,6 +54,17 @@ def fail_if_any(outcomes: Sequence[Outcome]) -> None:
     """A key is red when its run fails without an event for it, so the others stay green."""
     if failed := [each for each in outcomes if each.failure]:
         raise dg.Failure("\n".join(f"{each.video_id}: {each.message}" for each in failed), allow_retries=False)
+
+
+def request_reconciling(home: Path) -> None:
+    """Dagster takes minutes to learn of a large library, so that is left to the next run of `search_index`."""
+    write_atomically(home / _REQUEST, "")
+
+
+def reconcile_if_requested(instance: dg.DagsterInstance, home: Path) -> None:
+    if (home / _REQUEST).exists():
+        reconcile(instance, home)
+        (home / _REQUEST).unlink(missing_ok=True)
 
 
 def reconcile(instance: dg.DagsterInstance, home: Path) -> int:

@@ -76,7 +76,7 @@ class _SentenceTransformer:
                 self._model = SentenceTransformer(name, local_files_only=True)
             except OSError:
                 self._model = SentenceTransformer(name, token=cache.hub_token(settings))
-        except (OSError, ValueError) as error:
+        except Exception as error:  # a damaged file raises whatever its reader does
             raise cache.unavailable(name, error) from error
         self._one_at_a_time = threading.Lock()  # its tokenizer is not thread-safe
 

@@ -14,7 +14,7 @@ from yt_assets.search import indexing
 from yt_assets.search.embedder import chosen_model, load_embedder
 from yt_assets.settings import Settings
 
-_BATCH, _PER_COMMIT = 64, 256
+_BATCH, CHUNKS_PER_COMMIT = 64, 256
 Change = Callable[[Connection], object]
 
 
@@ -80,8 +80,8 @@ def reembed(settings: Settings, progress: Progress = no_progress) -> int:
 
 def _groups(sizes: dict[str, int]) -> Iterator[list[str]]:
     """Short videos share a transaction, which would otherwise cost more than their vectors."""
-    for _, group in groupby(zip(sizes, accumulate(sizes.values()), strict=True), lambda pair: pair[1] // _PER_COMMIT):
-        yield [video_id for video_id, _ in group]
+    totals = dict(zip(sizes, accumulate(sizes.values()), strict=True))
+    return (list(group) for _, group in groupby(sizes, lambda video_id: totals[video_id] // CHUNKS_PER_COMMIT))
 
 
 def _embed(settings: Settings, model: str, missing: dict[str, list[chunks.StoredChunk]], progress: Progress) -> Change:

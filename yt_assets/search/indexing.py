@@ -15,9 +15,9 @@ from yt_assets.library.catalogue import Listed
 from yt_assets.library.database import open_library
 from yt_assets.records import Progress, no_progress
 from yt_assets.search import keywords
-from yt_assets.search.manifest import VECTOR_TYPE, Manifest, Placed, index_folder, read_manifest
+from yt_assets.search.manifest import VECTOR_TYPE, Manifest, Placed, index_folder, manifest_file, read_manifest
 
-_VIDEOS_PER_READ = 100
+_VIDEOS_PER_READ = 250
 
 
 def update(home: Path, progress: Progress = no_progress, *, wait: bool = True, rebuild: bool = False) -> Manifest:
@@ -28,14 +28,14 @@ def update(home: Path, progress: Progress = no_progress, *, wait: bool = True, r
             fingerprint, model = catalogue.fingerprint(db), chunks.active_model(db)
             if manifest and manifest.fingerprint == fingerprint:
                 return manifest
-            wanted = catalogue.searchable(db)
         if manifest and manifest.model == model:
             try:
-                return _apply(home, manifest, wanted, fingerprint, progress)
+                if _apply(home, manifest, progress, wait):
+                    return manifest
             except BaseException as error:
                 if not is_damage(error):
                     raise
-        return _build(home, model, wanted, fingerprint, progress)
+        return _build(home, progress)
 
 
 def is_damage(error: BaseException) -> bool:
@@ -43,54 +43,60 @@ def is_damage(error: BaseException) -> bool:
     return isinstance(error, ValueError | FileNotFoundError) or type(error).__name__ == "PanicException"
 
 
-def _build(home: Path, model: str | None, wanted: list[Listed], fingerprint: str, progress: Progress) -> Manifest:
-    manifest = Manifest(index_folder(home) / uuid.uuid4().hex[:12], model, "", dimensions=0, rows=0, videos=[])
+def _build(home: Path, progress: Progress) -> Manifest:
+    manifest = Manifest(index_folder(home) / uuid.uuid4().hex[:12], None, "", dimensions=0, rows=0)
     _remove_unused(home)  # what killed builds left
     try:
         keywords.create(manifest.keyword_folder)
         manifest.vector_file.touch()
-        return _apply(home, manifest, wanted, fingerprint, progress)
+        _apply(home, manifest, progress, wait=True)
     except ValueError as error:
         raise YtError(f"The search index could not be written: {error}") from error
     finally:
         _remove_unused(home)
+    return manifest
 
 
 def _remove_unused(home: Path) -> None:
     in_use = read_manifest(home)
-    for folder in index_folder(home).glob("*/"):
-        if not in_use or folder != in_use.folder:
-            shutil.rmtree(folder, ignore_errors=True)  # Windows keeps what a reader has open, until next time
-    for draft in index_folder(home).glob(".manifest.*"):
-        draft.unlink()
+    for entry in set(index_folder(home).glob("*")) - {manifest_file(home), in_use and in_use.folder}:
+        if entry.is_dir():
+            shutil.rmtree(entry, ignore_errors=True)  # Windows keeps what a reader has open, until next time
+        else:
+            entry.unlink()
 
 
-def _apply(home: Path, manifest: Manifest, wanted: list[Listed], fingerprint: str, progress: Progress) -> Manifest:
-    by_revision = {video.revision: video for video in wanted}
-    gone = [placed for placed in manifest.videos if placed.video.revision not in by_revision]
-    if gone:
-        manifest.holds_deleted |= not {each.video.video_id for each in gone} <= {video.video_id for video in wanted}
-    manifest.videos = [
-        Placed(by_revision.pop(video.revision), first_row, row_count)
-        for video, first_row, row_count in manifest.videos
-        if video.revision in by_revision
-    ]
-    new = list(by_revision.values())
+def _apply(home: Path, manifest: Manifest, progress: Progress, wait: bool) -> bool:
+    """False if the library has moved to another model, whose vectors cannot join these."""
+    known = manifest.videos.places["hash"]
+    with open_library(home, wait=wait) as db:
+        fingerprint, model, wanted = catalogue.fingerprint(db), chunks.active_model(db), catalogue.hashes(db)
+        changed = catalogue.with_hashes(db, wanted[~np.isin(wanted, known)].tolist())
+    if manifest.rows and model != manifest.model:
+        return False
+    manifest.fingerprint, manifest.model = fingerprint, model
+    dropped = np.flatnonzero(~np.isin(known, wanted)).tolist()
+    gone = {placed.video.revision: placed for placed in map(manifest.videos.__getitem__, dropped)}
+    # A new title or rating leaves the revision, and so the rows, as they are.
+    new = [(key, video) for key, video in changed if video.revision not in gone]
+    added = [(key, gone.pop(video.revision)._replace(video=video)) for key, video in changed if video.revision in gone]
+    manifest.holds_deleted |= not {each.video.video_id for each in gone.values()} <= {v.video_id for _, v in new}
     if gone or new:
         with keywords.writing(manifest.keyword_folder) as writer:
             writer.remove(manifest.rows)  # what a killed update left
-            for placed in gone:
+            for placed in gone.values():
                 writer.remove(placed.first_row, placed.first_row + placed.row_count)
             for start in range(0, len(new), _VIDEOS_PER_READ):
                 progress("indexing", start, len(new))
-                _append(home, manifest, writer, new[start : start + _VIDEOS_PER_READ])
-    manifest.fingerprint = fingerprint
+                keys, videos = zip(*new[start : start + _VIDEOS_PER_READ], strict=True)
+                added += zip(keys, _append(home, manifest, writer, videos), strict=True)
+    manifest.videos = manifest.videos.changed(dropped, added)
     manifest.save()
-    return manifest
+    return True
 
 
-def _append(home: Path, manifest: Manifest, writer: keywords.Writer, videos: Sequence[Listed]) -> None:
-    ids = [video.video_id for video in videos]
+def _append(home: Path, manifest: Manifest, writer: keywords.Writer, videos: Sequence[Listed]) -> list[Placed]:
+    ids, placed = [video.video_id for video in videos], []
     with open_library(home) as db:
         stored, vectors = chunks.of_videos(db, ids), chunks.vectors_of(db, ids, manifest.model or "")
     with manifest.vector_file.open("r+b") as file:
@@ -102,7 +108,8 @@ def _append(home: Path, manifest: Manifest, writer: keywords.Writer, videos: Seq
                 manifest.dimensions = block.shape[1]
                 file.write(block.tobytes())
                 writer.add(manifest.rows, video.title, ready)
-            manifest.videos.append(Placed(video, manifest.rows, len(ready)))
+            placed.append(Placed(video, manifest.rows, len(ready)))
             manifest.rows += len(ready)
         file.flush()
         os.fsync(file.fileno())
+    return placed

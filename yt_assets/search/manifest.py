@@ -2,12 +2,16 @@
 
 Every chunk has a row number, the same in the keyword index, the vector file and the HNSW index. Rows are only
 appended, a video's rows are consecutive, and a row counts only while the manifest lists it.
+
+The file is a line of JSON for the whole and one for each video, which is parsed only if someone looks at that video.
 """
 
 import json
-from dataclasses import dataclass
+from base64 import b64decode, b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,14 +20,47 @@ from yt_assets.files import write_atomically
 from yt_assets.library.catalogue import Listed
 
 # Raise this when terms, fields or files change meaning: indexes of another layout are rebuilt.
-LAYOUT = 1
+LAYOUT = 2
 VECTOR_TYPE = np.dtype("<f2")
+_PLACE = np.dtype([("hash", "<u8"), ("first_row", "<i4"), ("row_count", "<i4")])
 
 
 class Placed(NamedTuple):
     video: Listed
     first_row: int
     row_count: int
+
+
+class Videos:
+    """The videos in row order, each with the catalogue's hash of it."""
+
+    def __init__(self, places: bytes = b"", lines: list[bytes] | None = None) -> None:
+        self.places: NDArray[Any] = np.frombuffer(places, _PLACE).copy()
+        self.lines = lines or []
+        self._parsed: list[Placed] | None = None
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, index: int) -> Placed:
+        return Placed(Listed(*json.loads(self.lines[index])), *self.places[index].item()[1:])
+
+    def __iter__(self) -> Iterator[Placed]:
+        if self._parsed is None:
+            described = json.loads(b"[%s]" % b",".join(self.lines))
+            pairs = zip(described, self.places.tolist(), strict=True)
+            self._parsed = [Placed(Listed(*video), first_row, row_count) for video, (_, first_row, row_count) in pairs]
+        return iter(self._parsed)
+
+    def changed(self, dropped: list[int], added: list[tuple[int, Placed]]) -> "Videos":
+        new = np.array([(content_hash, *placed[1:]) for content_hash, placed in added], _PLACE)
+        places, lines = (
+            np.concatenate([self.places, new]),
+            self.lines + [json.dumps(p.video).encode() for _, p in added],
+        )
+        kept = np.delete(np.arange(len(lines)), dropped)
+        order = kept[np.argsort(places["first_row"][kept], kind="stable")]
+        return Videos(places[order].tobytes(), [lines[index] for index in order.tolist()])
 
 
 @dataclass
@@ -33,7 +70,7 @@ class Manifest:
     fingerprint: str
     dimensions: int
     rows: int
-    videos: list[Placed]  # in row order
+    videos: Videos = field(default_factory=Videos)
     holds_deleted: bool = False  # the dead rows of a deleted video can still be read from the files
 
     @property
@@ -46,7 +83,7 @@ class Manifest:
 
     @property
     def live_rows(self) -> int:
-        return sum(placed.row_count for placed in self.videos)
+        return int(self.videos.places["row_count"].sum())
 
     @property
     def is_wasteful(self) -> bool:
@@ -61,13 +98,15 @@ class Manifest:
     def owners(self) -> NDArray[np.int32]:
         """For each row, its video's place in `videos`, or -1."""
         owners = np.full(self.rows, -1, np.int32)
-        for index, (_, first_row, row_count) in enumerate(self.videos):
-            owners[first_row : first_row + row_count] = index
+        first_rows, counts = self.videos.places["first_row"], self.videos.places["row_count"]
+        dead_before = np.repeat(first_rows - (np.cumsum(counts) - counts), counts)
+        owners[np.arange(len(dead_before)) + dead_before] = np.repeat(np.arange(len(counts)), counts)
         return owners
 
     def save(self) -> None:
-        content = vars(self) | {"folder": self.folder.name, "layout": LAYOUT}
-        write_atomically(manifest_file(self.folder.parents[1]), json.dumps(content))
+        places = b64encode(self.videos.places.tobytes()).decode()
+        head = json.dumps(vars(self) | {"folder": self.folder.name, "layout": LAYOUT, "videos": places})
+        write_atomically(manifest_file(self.folder.parents[1]), b"\n".join([head.encode(), *self.videos.lines, b""]))
 
 
 def index_folder(home: Path) -> Path:
@@ -75,18 +114,19 @@ def index_folder(home: Path) -> Path:
 
 
 def manifest_file(home: Path) -> Path:
-    return index_folder(home) / "manifest.json"
+    return index_folder(home) / "manifest.jsonl"
 
 
 def read_manifest(home: Path) -> Manifest | None:
     """None if the indexes are missing, damaged or of another layout."""
     try:
-        content = json.loads(manifest_file(home).read_bytes())
+        head, *lines, _ = manifest_file(home).read_bytes().split(b"\n")
+        content = json.loads(head)
         if content.pop("layout") != LAYOUT:
             return None
-        videos = [Placed(Listed(*video), first_row, row_count) for video, first_row, row_count in content["videos"]]
+        videos = Videos(b64decode(content["videos"]), lines)
         manifest = Manifest(**content | {"folder": index_folder(home) / content["folder"], "videos": videos})
         whole = manifest.vector_file.stat().st_size >= manifest.rows * manifest.dimensions * VECTOR_TYPE.itemsize
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None
-    return manifest if whole else None
+    return manifest if whole and len(lines) == len(videos.places) else None

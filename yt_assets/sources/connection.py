@@ -17,6 +17,8 @@ from yt_assets.settings import Settings
 from yt_assets.sources.pacing import Pacer
 from yt_assets.sources.refusals import classify
 
+_FIRST_RETRY_S = 0.1
+
 
 class _Notes:
     """yt-dlp's logger. Some outcomes are only ever reported as a message."""
@@ -42,8 +44,9 @@ class Connection(YoutubeDL):  # type: ignore[misc]
             "noprogress": True,
             "cachedir": str(settings.home / "cache" / "yt-dlp"),
             "socket_timeout": settings.discover_timeout_s,
-            "retries": 3,
-            "extractor_retries": 1,
+            "retries": 6,  # for a whole download, however long, and each goes on where the last one stopped
+            "extractor_retries": 2,
+            "retry_sleep_functions": {"http": lambda n: _FIRST_RETRY_S * 2**n},  # else an outage uses up all at once
             "proxy": webshare_url(settings) if settings.use_webshare else _plain_proxy(settings),
             "cookiesfrombrowser": (settings.cookies_browser,) if settings.cookies_browser else None,
             "cookiefile": _cookies(settings),
@@ -71,12 +74,12 @@ class Connection(YoutubeDL):  # type: ignore[misc]
             return content
 
     @contextmanager
-    def explaining_errors(self) -> Iterator[None]:
+    def explaining_errors(self, of_known_video: bool = False) -> Iterator[None]:
         """Turn yt-dlp's errors into ours, without secrets, and pause background work on a block."""
         try:
             yield
         except YoutubeDLError as error:
-            failure = classify(self.settings.redact(str(error)))
+            failure = classify(self.settings.redact(str(error)), of_known_video)
             if failure.kind is FailureKind.BLOCKED:
                 self.pacer.note_block(str(failure))
             raise failure from None

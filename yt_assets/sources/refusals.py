@@ -7,6 +7,7 @@ from yt_assets.errors import FailureKind, SourceError
 
 _SIGN_IN = "with YT_COOKIES_BROWSER or YT_COOKIES_FILE"
 UPDATE_YT_DLP = "Update yt-dlp (`uv sync --upgrade-package yt-dlp` in a checkout) and try again."
+_OTHERWISE = "YouTube could not be read ({said}). Check the network and any proxy, and try again."
 
 # In this order: a rate limit also says "Video unavailable", and bot, age and privacy checks all say "Sign in".
 _RULES = [
@@ -20,6 +21,13 @@ _RULES = [
         FailureKind.BLOCKED,
         "YouTube is rate-limiting this address (429, too many requests). Try again in an hour, or set YT_PROXY.",
     ),
+    (
+        "unable to (?:write data|open for writing|rename file)",
+        FailureKind.RETRY,
+        "The download could not be saved ({said}). Check the disk.",
+    ),
+    # A broken connection may say "terminated" or "decryption failed".
+    (r"\bSSL|\bTLS\b|\bConnection \w|IncompleteRead|bytes read|timed out", FailureKind.RETRY, _OTHERWISE),
     (
         "Premieres in|live event will begin|Premiere will begin",
         FailureKind.NOT_YET,
@@ -65,14 +73,16 @@ _RULES = [
         "It is unavailable: removed, or it never existed ({said}). Check the link.",
     ),
 ]
-_OTHERWISE = "YouTube could not be read ({said}). Check the network and any proxy, and try again."
 
 
-def classify(error_text: str) -> SourceError:
+def classify(error_text: str, of_known_video: bool = False) -> SourceError:
+    """A file of a video that YouTube has just described is never gone for good."""
     said = re.sub(r"^(?:ERROR: )*(?:\[[\w:]+\] (?:\S+: )?)?", "", text.clean(error_text))
     said = text.shorten(re.split(r" \(caused by|; please report", said)[0].rstrip("."), 240)
     kind, message = next(
         ((kind, message) for pattern, kind, message in _RULES if re.search(pattern, said, re.I)),
         (FailureKind.RETRY, _OTHERWISE),
     )
+    if of_known_video and kind is FailureKind.PERMANENT:
+        kind, message = FailureKind.RETRY, _OTHERWISE
     return SourceError(kind, message.format(said=said))

@@ -1,5 +1,7 @@
 """Downloads one video's metadata, captions or audio."""
 
+import json
+import zlib
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -68,13 +70,17 @@ def check_no_captions_withheld(info: Info) -> None:
 
 def download_captions(youtube: Connection, track: Track) -> bytes:
     proxy = webshare_url(youtube.settings) if youtube.settings.captions_use_webshare else None
-    with youtube.explaining_errors():
+    with youtube.explaining_errors(of_known_video=True):
         content = youtube.read(track.url, proxy)
     if not content.lstrip().startswith(b"{"):
         raise SourceError(
             FailureKind.RETRY,
             "YouTube lists captions but sent an empty reply, which is a refusal. Try again later, or use --whisper.",
         )
+    try:
+        json.loads(content)
+    except (ValueError, RecursionError):
+        raise SourceError(FailureKind.RETRY, "The captions arrived cut short. Check the network.") from None
     return content
 
 
@@ -92,9 +98,11 @@ def download(youtube: Connection, media_format: Info, stem: Path, progress: Prog
         progress(f"downloading {stem.name}", state.get("downloaded_bytes") or 0, state.get("total_bytes") or 1)
 
     stem.parent.mkdir(parents=True, exist_ok=True)
-    target = stem.with_suffix(f".{media_format['ext']}")
+    # yt-dlp goes on with any part that has this name, so the name tells formats, dubs and encodings apart.
+    identity = "-".join(str(media_format.get(key)) for key in ("format_id", "language", "filesize"))
+    target = stem.with_name(f"{stem.name}-{zlib.crc32(identity.encode()):08x}.{media_format['ext']}")
     downloader = HttpFD(youtube, youtube.params)
     downloader.add_progress_hook(report)
-    with youtube.explaining_errors():
+    with youtube.explaining_errors(of_known_video=True):
         downloader.download(str(target), {"http_headers": youtube.params["http_headers"]} | media_format)
     return target

@@ -4,7 +4,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -124,6 +124,8 @@ def _next(call: Call) -> Response:
 
 
 def _browse(call: Call) -> Response:
+    if "continuation" in call.request.body and call.fails("page_incomplete"):
+        return json_response({"responseContext": {}})
     target = browse.Target.from_body(call.request.body)
     return json_response(browse.response(call.catalogue, target, call.request.signed_in))
 
@@ -156,7 +158,8 @@ def _timedtext(call: Call) -> Response:
     lacks_po_token = query.get("exp") == "xpe" and "pot" not in query
     if track is None or lacks_po_token or call.fails("timedtext_empty"):
         return Response()
-    return timedtext.render(track, query.get("fmt", "srv1"), query.get("tlang"))
+    rendered = timedtext.render(track, query.get("fmt", "srv1"), query.get("tlang"))
+    return replace(rendered, cut=call.fails("timedtext_cut"))
 
 
 def _media(call: Call) -> Response:
@@ -166,7 +169,7 @@ def _media(call: Call) -> Response:
     fmt = next((f for f in formats if (str(f.encoding.itag), f.dub) == wanted), None)
     if fmt is None or query.get("n", challenge.ANSWER) != challenge.ANSWER or call.fails("media_403"):
         return Response(status=403)
-    return call.files.serve(fmt, call.request)
+    return replace(call.files.serve(fmt, call.request), cut=call.fails("media_cut"))
 
 
 def _manifest(call: Call) -> Response:
