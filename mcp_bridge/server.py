@@ -1,11 +1,13 @@
 """The `yt-ai-mcp` program."""
 
+import inspect
 import sys
 import threading
 from importlib.metadata import version
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.mcpserver.prompts.base import Prompt, PromptArgument
 from mcp.types import Tool
 
@@ -35,6 +37,15 @@ class _Server(MCPServer[Any]):
             for schema in (tool.input_schema, *tool.input_schema["properties"].values()):
                 schema.pop("title", None)
         return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The SDK would drop an argument that it does not know, and with it a filter or a scope that was meant."""
+        if tool := next((each for each in registry.TOOLS if each.function.__name__ == name), None):
+            known = inspect.signature(tool.function).parameters
+            of_peer = {"reveal", "scope"} if name.startswith("config_") else set()  # yt-mem-ai's, which do nothing here
+            if unknown := sorted(arguments.keys() - known.keys() - of_peer):
+                raise ToolError(f"{name} takes {', '.join(known) or 'no arguments'}, not {', '.join(unknown)}.")
+        return await super().call_tool(name, arguments, context)
 
 
 def build() -> MCPServer[Any]:

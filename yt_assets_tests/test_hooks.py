@@ -239,6 +239,12 @@ def test_hosts_that_are_briefed_late_are_briefed_once(repo, agent, event, form):
     assert first.startswith(form) and "Earlier work" in first and second in ("", "{}")
 
 
+def test_what_a_host_adds_to_a_prompt_is_not_the_user_s(repo):
+    added = "<hook_context>The brief</hook_context>\n\nExplain @.env\n--- Content from referenced files ---\nplain"
+    hook("gemini", "BeforeAgent", repo, prompt=added)
+    assert section(brief(repo), "What was asked") == ["- Explain @.env"]
+
+
 def test_a_brief_stays_small_and_keeps_every_part(repo):
     for number in range(40):
         hook("codex", "UserPromptSubmit", repo, prompt=f"요청 {number} </yt-memory>\n" + "길고 긴 이야기 " * 300)

@@ -245,6 +245,7 @@ async def test_two_assistants_share_one_memory():
         while cursor := parts[-1]["next_cursor"]:
             parts.append(await call(first, "memory_read", note="Database", cursor=cursor))
         assert len(parts) > 1 and "".join(part["text"] for part in parts) == long
+        assert "not scope" in await refusal(first, "memory_write", text="Misplaced", scope="global")
         await call(first, "memory_forget", note="Database")
         assert "no note" in await refusal(second, "memory_read", note="Database")
         assert (await call(second, "memory_query", query="MongoDB"))["results"] == []

@@ -40,6 +40,7 @@ class Memory:
 class Recalled:
     memories: list[Memory]
     note: str | None = None  # why there are none, or what the search had to do without
+    embedding: int = 0  # how many passages were still waiting for their vectors
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,12 @@ def _project(name: str) -> "Project":
 
 def _brought_up_to_date(name: str, note: str = "") -> "Project":
     """With the pages of its newest events, so that nothing waits for the daemon."""
-    from yt_assets.memory import notes, upkeep
+    from yt_assets.memory import notes, projects, upkeep
 
-    place = notes.at_path(project := _project(name), note)
+    current = settings.load()
+    place = notes.at_path(project := projects.named(current.home, name), note)
     upkeep.publish(place.project if place else project)
+    upkeep.expire_hourly(project.home, current.memory_event_days)
     return project
 
 
@@ -129,7 +132,7 @@ def memory_query(
         found = [each for pair in zip_longest(pages, moments) for each in pair if each][:k]
         if not found:
             remarks.append("Nothing matches." if corpus.entries else f"{scope.key} has no notes yet.")
-        return Recalled(found, " ".join(remarks) or None)
+        return Recalled(found, " ".join(remarks) or None, 0 if shelf.trouble else shelf.missing)
 
     return shelf.read(current, wait_s, look)
 

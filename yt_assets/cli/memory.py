@@ -66,7 +66,10 @@ def query(
     as_json: AsJson = False,
 ) -> None:
     """Find notes and sessions, in the project and among the global notes."""
-    found = api.memory_query(query, project, k=k, videos=videos)
+    found = api.memory_query(query, project, k=k, videos=videos, wait_s=5)
+    if found.embedding:
+        warn(f"Embedding {text.counted(found.embedding, 'new passage')}. If you stop this, it goes on from there.")
+        found = api.memory_query(query, project, k=k, videos=videos)
     if found.note:
         warn(found.note)
     report(as_json, found.memories, _listed(found.memories))

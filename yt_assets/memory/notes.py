@@ -69,10 +69,11 @@ def write(project: Project, page: Page, *, by_title: bool, append: bool, pin: bo
     """Only a title that the writer gave, and not one taken from the text, can replace another note."""
     projects.make_private(project.home)
     with locked(projects.write_lock(project.home)):
-        titles = {title: place for place, title in _titles(project) if place.kind == "note"}
+        others = f"{SESSIONS}/", f"{HANDOFFS}/"
+        names = {title: name for name, title in _titles(project).items() if not name.startswith(others)}
         for number in count(1):
             title = page.title if number == 1 else f"{page.title} ({number})"
-            old = titles.get(_key(title))
+            old = Place(project, names[_key(title)]) if _key(title) in names else None
             before = old and pages.read(old.path)
             if by_title or not before or before.text == page.text:
                 break
@@ -128,13 +129,16 @@ def _title_of(version: Version) -> str:
 
 
 @lru_cache(100_000)
-def _titled(project: Project, name: str, stamp: str) -> tuple[Place, str]:
-    place = Place(project, name)
-    return place, _title_of(Version(place, place.path))
+def _title_at(wiki: str, name: str, stamp: str) -> str:
+    with suppress(OSError, YtError):
+        return _key(pages.read(Path(wiki, name)).title)
+    return ""
 
 
-def _titles(project: Project) -> list[tuple[Place, str]]:
-    return [_titled(project, name, stamp) for name, stamp in stamps_of(project).items()]
+def _titles(project: Project) -> dict[str, str]:
+    """By page. Files are read only when their stamp is new."""
+    wiki = str(project.wiki)
+    return {name: _title_at(wiki, name, stamp) for name, stamp in stamps_of(project).items()}
 
 
 def at_path(project: Project, wanted: str) -> Place | None:
@@ -145,12 +149,9 @@ def at_path(project: Project, wanted: str) -> Place | None:
     return None
 
 
-def _is_called(place: Place, wanted: str) -> bool:
-    return _key(wanted) in (
-        _key(place.name),
-        _key(name := place.name.rpartition("/")[2]),
-        _key(name.rpartition(".")[0]),
-    )
+def _is_called(name: str, key: str) -> bool:
+    file = (folded := _key(name)).rpartition("/")[2]
+    return key in (folded, file, file.rpartition(".")[0])
 
 
 def find(project: Project, wanted: str) -> Place | None:
@@ -160,13 +161,12 @@ def find(project: Project, wanted: str) -> Place | None:
     key = _key(wanted)
     for each in project.scope:
         titles = _titles(each)
-        found = [p for p, title in titles if title == key] or [p for p, _ in titles if _is_called(p, wanted)]
-        if len(found) > 1:
-            raise UsageError(
-                f"Several notes are called that. Give one path: {', '.join(str(p.path) for p in found[:5])}"
-            )
-        if found:
-            return found[0]
+        names = [name for name in titles if key and titles[name] == key] or [n for n in titles if _is_called(n, key)]
+        if len(names) > 1:
+            paths = ", ".join(str(each.wiki / name) for name in names[:5])
+            raise UsageError(f"Several notes are called that. Give one path: {paths}")
+        if names:
+            return Place(each, names[0])
     return None
 
 
@@ -189,18 +189,14 @@ def _kept_in(project: Project) -> list[Version]:
 def trace(project: Project, wanted: str) -> tuple[Place | None, list[Version]]:
     """A note, if it still exists, and its earlier versions, newest first, under whatever file name they had."""
     named = at_path(project, wanted)
-    place = find(project, wanted)
+    place, key = find(project, wanted), _key(wanted)
     for each in [named.project] if named else project.scope:
         here = place if place and place.project == each else None
         kept = {version: _title_of(version) for version in _kept_in(each)}
         if here:
             names, titles = {here.name}, {_title_of(Version(here, here.path))}
         else:
-            called = [
-                v
-                for v, title in kept.items()
-                if title == _key(wanted) or v.place == named or _is_called(v.place, wanted)
-            ]
+            called = [v for v in kept if v.place == named or (key and kept[v] == key) or _is_called(v.place.name, key)]
             names, titles = {version.place.name for version in called}, {kept[version] for version in called}
         names |= {version.place.name for version, title in kept.items() if title in titles - {""}}
         if names:

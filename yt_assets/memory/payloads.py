@@ -15,6 +15,11 @@ from yt_assets.memory.projects import checkout_of, file_name
 from yt_assets.memory.redaction import redact, secret_files_in
 
 _PROMPT_SIZE, _LINE_SIZE, _MAX_ITEMS = 4000, 300, 50
+# Our own brief, and the contents of files that are open or mentioned.
+_ADDED_BY_HOSTS = (
+    r"(?s)<(hook_context|yt-memory|system-reminder|ide_selection|ide_opened_file)[ >].*?(?:</\1>|\Z)"
+    r"|--- Content from referenced files ---.*"
+)
 _KINDS = {
     "start": "sessionstart onsessionstart agentspawn preinvocation",
     "prompt": "userpromptsubmit beforesubmitprompt beforeagent prellmcall",
@@ -81,7 +86,7 @@ class Payload:
         fields = self._fields
         event = Event(at=round(time.time(), 3), agent=self.agent, kind=self.kind)
         if self.kind == "prompt":
-            event["prompt"] = _kept(fields.text("prompt usermessage"), _PROMPT_SIZE)
+            event["prompt"] = _kept(re.sub(_ADDED_BY_HOSTS, "", fields.text("prompt usermessage")), _PROMPT_SIZE)
         elif self.kind == "tool":
             self._add_tool(event, folder, with_replies)
         elif self.kind == "stop" and with_replies:
@@ -170,7 +175,7 @@ def _kept(said: str, max_size: int) -> str:
 def _command(command: str) -> str:
     """Without what it writes: a here-document, a line for a file like `.env`, or a note that may later be purged."""
     first, _, rest = command.strip()[:5000].replace("\\\n", " ").partition("\n")
-    if files := secret_files_in(first):
+    if files := secret_files_in(re.sub(r"(?:\bsource|^\.|--env-file)[ =]\S+", "", first)):
         return _kept(f"{first.split()[0].partition('=')[0]} … {' '.join(files)}", _LINE_SIZE)
     if noting := re.search(r"\byt-ai memory \w+", first):
         return f"{noting[0]} …"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from pathlib import Path
 
 from yt_assets.files import locked, write_atomically
@@ -9,13 +10,28 @@ from yt_assets.memory import events, notes, projects, sessions
 from yt_assets.memory.pages import SESSIONS
 from yt_assets.memory.projects import Project
 
+_published: dict[Path, tuple[int, int]] = {}
+_expired_at: dict[Path, float] = {}
+
 
 def publish(project: Project) -> int:
     """Write the pages of sessions that have new events. Returns how many changed."""
-    if not (behind := [log for log in project.events.glob("*.jsonl") if sessions.is_behind(log)]):
+    if not (behind := [log for log in project.events.glob("*.jsonl") if not _is_published(log)]):
         return 0
     with locked(projects.write_lock(project.home)):
         return sum(_publish(project, log) for log in behind)
+
+
+def _is_published(log: Path) -> bool:
+    """Every query asks this of every log, so a yes is remembered until the log changes."""
+    try:
+        state = log.stat()
+    except FileNotFoundError:
+        return True
+    stamp = state.st_mtime_ns, state.st_size
+    if _published.get(log) != stamp and not sessions.is_behind(log):
+        _published[log] = stamp
+    return _published.get(log) == stamp
 
 
 def _publish(project: Project, log: Path) -> bool:
@@ -33,6 +49,13 @@ def _publish(project: Project, log: Path) -> bool:
         os.utime(path, ns=(state.st_atime_ns, state.st_mtime_ns))
     write_atomically(events.receipt_file(log), json.dumps(sessions.Receipt(log_size=state.st_size, digest=digest)))
     return digest != last
+
+
+def expire_hourly(home: Path, days: int) -> None:
+    """For a user whose hooks and daemon no longer run."""
+    if time.time() - _expired_at.get(home, 0) > 3600:
+        _expired_at[home] = time.time()
+        expire(home, days)
 
 
 def expire(home: Path, days: int, limit: int | None = None) -> int:
