@@ -79,8 +79,8 @@ def test_a_deck_has_timed_quotes_frames_and_only_text(talks, youtube):
     assert Path(made["previews"][0]).read_bytes().startswith(b"\x89PNG")
 
     youtube.forget_requests()
-    for encoding in ("utf-8-sig", "utf-16", "cp949"):
-        saved = written("saved.md", DECK.replace("\n", "\r\n"), encoding)
+    for encoding, space in (("utf-8-sig", "\xa0"), ("utf-16", " "), ("cp949", " ")):
+        saved = written("saved.md", DECK.replace("\n", "\r\n").replace(" ", space), encoding)
         assert pages_of(api.slides(saved).path) == [cover, second, third]
     assert not youtube.requests()
 

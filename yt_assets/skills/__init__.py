@@ -36,6 +36,7 @@ PLAYBOOKS = [
     Playbook("review", "Write one essay on the threads across recent videos", "yt", "since", is_optional=True),
     Playbook("group", "Summarize several videos or a channel together", "yt", "videos"),
     Playbook("subtitle", "Make translated subtitles for a video", "youtube-subtitle", "video"),
+    Playbook("memory", "Recall or record what was learned, or hand work over", "yt-agent", "request", is_optional=True),
     Playbook("config", "Show or change settings", "yt-agent", "request", is_optional=True, is_prompt=False),
     Playbook("setup", "Check the installation and follow channels", "yt-agent", is_prompt=False),
 ]
@@ -45,7 +46,7 @@ _SKILLS = {
     "youtube-subtitle": "Make natural, well-timed subtitles (SRT, VTT) in Korean or any language for a YouTube video "
     "or a local video, audio or subtitle file. Use when asked for subtitles, captions or 자막.",
     "yt-agent": "Operate the user's local YouTube library with the yt-ai command: fetch videos, manage subscriptions "
-    "and settings, and diagnose failures.",
+    "and settings, and diagnose failures. Also use to recall or save notes and handoffs that all assistants share.",
 }
 
 

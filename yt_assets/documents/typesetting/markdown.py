@@ -47,6 +47,7 @@ def read(path: Path) -> Document:
 def parse(source: str, path: Path) -> Document:
     # Cleaning drops blank lines at the start, and lines must keep their numbers.
     source, front = text.clean_lines(f".{source}")[1:], {}
+    source = source.replace("\xa0", " ")  # text copied from a page has these, even after a heading's #
     if head := _FRONT_MATTER.match(source):
         front = _front_matter(head[1], path)
         source = "\n" * head[0].count("\n") + source[head.end() :]

@@ -69,7 +69,10 @@
     block(sticky: true, below: 0.7em, {
       strong(set-all(entry.term))
       if entry.anchor != none {
-        context link(label(entry.anchor), text(size: 0.85em)[#h(0.6em) → #counter(page).at(label(entry.anchor)).first()])
+        context {
+          let place = query(label(entry.anchor)).first().location()
+          link(place, text(size: 0.85em)[#h(0.6em) → #place.page()])
+        }
       }
     })
     pad(left: 1.2em, entry.meanings.map(set-all).sum(default: []))

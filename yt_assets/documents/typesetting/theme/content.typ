@@ -32,7 +32,7 @@
   let (head, ..body) = rows.map(row => row.children)
   let made(cell-of) = table(
     columns: head.len(),
-    align: head.map(cell => (center: center, right: right).at(cell.align, default: left)),
+    align: head.map(cell => (center: center, right: right).at(cell.align, default: left) + horizon),
     inset: (x: 0.6em, y: 0.65em),
     stroke: (_, y) => (bottom: if y == 0 { 0.06em + ink } else { 0.03em + muted.lighten(60%) }),
     table.header(..head.map(cell => strong(cell-of(cell)))),
@@ -85,7 +85,7 @@
         framed(node, width: natural.width * scale)
       }),
       kind: image,
-      caption: if node.children.len() > 0 or "source" in node { caption-of(node, set-all) },
+      ..if node.children.len() > 0 or "source" in node { (caption: caption-of(node, set-all)) } else { (numbering: none) },
     )
   }
   let inner = set-all(node.children)

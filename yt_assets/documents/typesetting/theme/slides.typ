@@ -43,7 +43,7 @@
   let body(size) = text(size: size, (if is-centred { title } else { [] }) + set-all(slide.body))
   if is-centred { room-y = height - 1mm } else { title }
   let needs(size) = measure(body(size), width: text-x).height
-  let size = sizes.find(size => needs(size) <= room-y)
+  let size = sizes.slice(if is-centred { 2 } else { 0 }).find(size => needs(size) <= room-y)
   if size == none {
     size = sizes.last()
     report(slide: number, line: slide.line, percent: calc.ceil((needs(size) / room-y - 1) * 100))
