@@ -61,6 +61,8 @@ def explain(error: Exception, home: Path) -> str | None:
     said = str(error) if isinstance(error, YtError | OSError) else None
     if isinstance(error, UsageError | NotFoundError):
         return said
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this. Close other programs, or give less at a time."
     folder = next(each for each in (home, *home.parents) if os.access(each, os.F_OK))
     if not os.access(folder, os.W_OK):
         cause = f"{folder} is read-only. Make it writable, or choose another folder."

@@ -62,7 +62,7 @@ def base_language(code: str) -> str:
 
 def parse_timestamp(typed: str) -> float | None:
     """Seconds from `83`, `83.5s`, `1:23` or `1:02:03`."""
-    if not re.fullmatch(r"(?:\d+:){0,2}\d+(?:\.\d+)?s?", typed.strip()):
+    if not re.fullmatch(r"(?:\d{1,12}:){0,2}\d{1,12}(?:\.\d+)?s?", typed.strip()):
         return None
     parts = reversed(typed.strip().removesuffix("s").split(":"))
     return float(sum(float(part) * 60**power for power, part in enumerate(parts)))

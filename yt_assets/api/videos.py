@@ -115,6 +115,7 @@ def delete(*to_delete: str) -> list[str]:
     current, ids = settings.load(), list(dict.fromkeys(map(stored_id, to_delete)))
     with open_library(current.home) as db:
         doomed = [videos.get(db, video_id) for video_id in ids]
+        ids = [video.video_id for video in doomed]
         originals = {video.url for video in videos.where(db, "fingerprint IS NOT NULL")}
     from yt_assets.api import fetching, jobs, writing
     from yt_assets.pipeline import erasing

@@ -22,6 +22,7 @@ Connection = duckdb.DuckDBPyConnection
 FILE_NAME = "library.duckdb"
 # A list of ids bound as one JSON text; binding a Python list costs 0.1 ms for each item.
 LISTED = "(SELECT unnest(from_json(?, '[\"VARCHAR\"]')))"
+MAX_LIMIT = 2**61  # DuckDB refuses a LIMIT or OFFSET from twice this on
 FORMAT_TABLE = "CREATE TABLE format AS SELECT 0 AS version"
 STORAGE_ERRORS = (duckdb.OperationalError, duckdb.FatalException, duckdb.InternalException)
 NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from yt_assets.errors import FailureKind
 from yt_assets.library import videos
-from yt_assets.library.database import LISTED, Connection, column, listed, records, stored, value
+from yt_assets.library.database import LISTED, MAX_LIMIT, Connection, column, listed, records, stored, value
 from yt_assets.library.videos import Origin
 from yt_assets.records import Failure, Method, Video, now
 
@@ -38,7 +38,7 @@ def waiting(db: Connection, *, due_only: bool, since: date | None = None, limit:
         WHERE {_WAITING} AND (NOT ? OR coalesce(retry_at <= ?, true)) AND coalesce(published >= ?::DATE, true)
         ORDER BY list_position(['request', 'subscription', 'history'], origin), attempts > 0, added_at, rowid
         LIMIT ?""",
-        *(due_only, stored(now()), since, limit),
+        *(due_only, stored(now()), since, limit and min(limit, MAX_LIMIT)),
     )
 
 

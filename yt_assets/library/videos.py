@@ -6,8 +6,9 @@ from dataclasses import fields
 from datetime import date
 from typing import Any, Literal
 
+from yt_assets import text
 from yt_assets.errors import FailureKind, NotFoundError
-from yt_assets.library.database import LISTED, Connection, column, listed, records, stored, value
+from yt_assets.library.database import LISTED, MAX_LIMIT, Connection, column, listed, records, stored, value
 from yt_assets.records import Chapter, Failure, Metadata, Method, Stage, Video, now
 
 # In the order in which waiting videos are served.
@@ -85,9 +86,10 @@ def find(db: Connection, ids: Sequence[str]) -> dict[str, Video]:
 
 
 def get(db: Connection, video_id: str) -> Video:
-    if found := where(db, "video_id = ?", video_id):
+    name = text.clean(video_id)  # DuckDB refuses the lone surrogates that stand for a command line's stray bytes
+    if found := where(db, "video_id = ?", name):
         return found[0]
-    raise NotFoundError(f"not found: {video_id}. Fetch it first, or see `yt-ai list`.")
+    raise NotFoundError(f"not found: {text.shorten(name, 200)}. Fetch it first, or see `yt-ai list`.")
 
 
 def id_of_file(db: Connection, file: Metadata, replacing: bool) -> str:
@@ -114,7 +116,7 @@ def newest(
         """($1 IS NULL OR status = $1) AND ($2 IS NULL OR published >= $2::DATE)
         AND ($3 IS NULL OR channel_id = $3 OR lower(channel) = lower($3))""",
         *(status, since, channel),
-        page=f"LIMIT {'ALL' if limit is None else int(limit)} OFFSET {int(offset)}",
+        page=f"LIMIT {min(limit or MAX_LIMIT, MAX_LIMIT):d} OFFSET {min(offset, MAX_LIMIT):d}",
     )
 
 

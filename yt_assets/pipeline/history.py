@@ -7,12 +7,12 @@ import dagster as dg
 from yt_assets.library import queue
 from yt_assets.library.database import open_library
 from yt_assets.pipeline import partitions
-from yt_assets.pipeline.resources import PROCESS_TAG
+from yt_assets.pipeline.resources import process_of
 from yt_assets.processes import is_alive
 from yt_assets.settings import Settings
 
 _Status = dg.DagsterRunStatus
-_UNDERWAY = [_Status.STARTING, _Status.STARTED, _Status.CANCELING]
+_UNDERWAY = [_Status.NOT_STARTED, _Status.STARTING, _Status.STARTED, _Status.CANCELING]
 _ENDED = [_Status.SUCCESS, _Status.FAILURE, _Status.CANCELED]
 _START_WITHIN_S = 180
 
@@ -25,7 +25,7 @@ def end_dead_runs(instance: dg.DagsterInstance, settings: Settings) -> None:
     """Dagster's own launcher cannot tell, and such a run would hold its place in the queue for ever."""
     for record in instance.get_run_records(dg.RunsFilter(statuses=_UNDERWAY)):
         run = record.dagster_run
-        if process := run.tags.get(PROCESS_TAG):
+        if process := process_of(run):
             dead = not is_alive(process)
         else:
             dead = time.time() - record.update_timestamp.timestamp() > _START_WITHIN_S

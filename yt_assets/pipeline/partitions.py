@@ -14,13 +14,16 @@ from yt_assets.records import STAGES, Outcome
 NAME = "videos"
 BATCH_SIZE = 50  # longer runs save next to nothing
 video_partitions = dg.DynamicPartitionsDefinition(name=NAME)
+_KEYS_PER_STATEMENT = 10_000  # Dagster binds each, and most builds of SQLite take 32,766
 _REQUEST = "dagster/reconcile"
 _RANGE_START, _RANGE_END = "dagster/asset_partition_range_start", "dagster/asset_partition_range_end"
 
 
 def register(instance: dg.DagsterInstance, home: Path, ids: Sequence[str]) -> None:
     with locked(home / "locks" / "partitions"):  # Dagster checks and then inserts
-        instance.add_dynamic_partitions(NAME, ids)
+        keys = list(dict.fromkeys(ids))
+        for start in range(0, len(keys), _KEYS_PER_STATEMENT):
+            instance.add_dynamic_partitions(NAME, keys[start : start + _KEYS_PER_STATEMENT])
 
 
 def unregister(instance: dg.DagsterInstance, ids: Iterable[str]) -> None:

@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 
 import numpy as np
 
-from yt_assets.library import chunks, videos
+from yt_assets.library import chunks, compaction, videos
 from yt_assets.library.database import Connection, open_library
 from yt_assets.records import Progress, no_progress
 from yt_assets.search import indexing
@@ -75,6 +75,7 @@ def reembed(settings: Settings, progress: Progress = no_progress) -> int:
                 store(db)
             done += sum(map(len, missing.values()))
     indexing.update(settings.home, progress)
+    compaction.compact_if_due(settings.home)
     return done
 
 

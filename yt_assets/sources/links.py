@@ -57,8 +57,8 @@ def is_video_id(word: str) -> bool:
 
 def parse_source(source: str) -> Link | Path:
     source = source.strip()
-    path = Path(url2pathname(urlsplit(source).path) if source.startswith("file:") else source)
     try:
+        path = Path(url2pathname(urlsplit(source).path) if source.startswith("file:") else source)
         if path.expanduser().is_file():
             return path.expanduser().resolve()
     except (OSError, RuntimeError, ValueError):
@@ -100,7 +100,8 @@ def _link_of(path: str, query: dict[str, str]) -> Link | None:
         rf"(?:shorts|live|embed|v|e|watch)/(?!videoseries|live_stream)({VIDEO_ID})", path
     ):
         return VideoLink(match[1])
-    if "v" not in query and re.fullmatch(r"[\w-]{2,}", playlist := query.get("list") or query.get("playlist_id", "")):
+    playlist = query.get("list") or query.get("playlist_id", "")
+    if "v" not in query and re.fullmatch(r"[0-9A-Za-z_-]{2,}", playlist):
         return PlaylistLink(playlist)
     if re.fullmatch(CHANNEL_ID, query.get("channel_id", "")):
         return ChannelLink(f"channel/{query['channel_id']}")

@@ -122,5 +122,5 @@ def parse_feed(content: bytes, channel_id: str) -> Listing:
             raise ValueError("it is some other page")
         title = text.clean(feed.findtext("title", "", _ATOM)) or None
         return Listing(title, channel_id, iter([entry(item) for item in feed.findall("entry", _ATOM)]))
-    except (ElementTree.ParseError, ValueError) as error:
+    except (ElementTree.ParseError, ValueError, LookupError, OverflowError) as error:
         raise SourceError(FailureKind.RETRY, f"The channel's feed is broken ({error}).") from error

@@ -13,6 +13,8 @@ from yt_assets.errors import FailureKind, SourceError
 from yt_assets.files import read_text
 from yt_assets.records import Cue, Span, Transcript, check_duration
 
+# Each is several times what 24 hours of speech take.
+MAX_SPOKEN_LENGTH, MAX_LINES = 10_000_000, 1_500_000
 _CLOCK = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,6})?"
 _TIMING = re.compile(rf"\s*({_CLOCK})\s*-{{1,2}}>\s*({_CLOCK})(?:\s.*)?")
 _SBV_TIMING = re.compile(r"\s*(\d{1,2}:\d\d:\d\d\.\d{1,3}),(\d{1,2}:\d\d:\d\d\.\d{1,3})\s*")
@@ -35,7 +37,9 @@ def parse_captions(content: str) -> list[Cue]:
     content = content.lstrip("\ufeff")
     lines = _json3_lines(content) if content.lstrip().startswith("{") else _text_lines(content)
     lines = sorted((line for line in lines if any(piece.strip() for _, piece in line[2])), key=lambda line: line[0])
-    check_duration(max((end for _, end, _ in lines), default=0))
+    check_duration(max((max(start, end) for start, end, _ in lines), default=0))
+    if sum(len(piece) for *_, pieces in lines for _, piece in pieces) > MAX_SPOKEN_LENGTH:
+        raise _invalid(f"Its captions are over the limit of {MAX_SPOKEN_LENGTH:,} characters. Split it.")
     return _cues(lines)
 
 
@@ -60,9 +64,9 @@ def _invalid(problem: str) -> SourceError:
 
 def _json3_lines(content: str) -> list[Line]:
     def line(event: dict[str, Any]) -> Line:
-        start = event["tStartMs"]
-        pieces = [((start + seg.get("tOffsetMs", 0)) / 1000, seg.get("utf8", "") + "") for seg in event["segs"]]
-        return max(start, 0) / 1000, (start + event.get("dDurationMs", 0)) / 1000, pieces
+        start = round(event["tStartMs"])
+        pieces = [((start + round(seg.get("tOffsetMs", 0))) / 1000, seg.get("utf8", "") + "") for seg in event["segs"]]
+        return max(start, 0) / 1000, (start + round(event.get("dDurationMs", 0))) / 1000, pieces
 
     try:
         return [line(event) for event in json.loads(content)["events"] if event.get("segs")]
@@ -71,6 +75,8 @@ def _json3_lines(content: str) -> list[Line]:
 
 
 def _text_lines(content: str) -> list[Line]:
+    if max(map(content.count, "\r\n")) > MAX_LINES:
+        raise _invalid(f"It is over the limit of {MAX_LINES:,} lines. Split it.")
     blocks = list(_blocks(content))
     if not blocks:
         raise _invalid("It has no timed captions. SRT, VTT, SBV and json3 are understood.")
