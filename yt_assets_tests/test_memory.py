@@ -56,7 +56,9 @@ def test_the_commands(home):
     assert KEY not in on_disk(home)
 
 
-def test_recall_by_meaning_and_in_korean(notes):
+@pytest.mark.parametrize("max_scan", [1000, 0])
+def test_recall_by_meaning_and_in_korean(notes, monkeypatch, max_scan):
+    monkeypatch.setattr("yt_assets.memory.corpus._MAX_SCAN", max_scan)
     for query, title in [
         ("which day do we deploy?", "Releases"),
         ("indentation", "Style"),
@@ -66,6 +68,11 @@ def test_recall_by_meaning_and_in_korean(notes):
     ]:
         assert titles(query)[0] == title
     assert titles('"orders need"') == ["Database"] and titles('"order needs"') == []
+
+
+def test_a_long_page_is_found_and_hides_no_other(notes):
+    memory.memory_write("The build is flaky again. " * 2000, "Log")
+    assert titles("flaky")[0] == "Log" and titles("indentation")[0] == "Style"
 
 
 def test_a_project_sees_its_own_and_the_global_notes():

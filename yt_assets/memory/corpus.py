@@ -21,7 +21,7 @@ from yt_assets.search.snapshot import Rows
 from yt_assets.settings import Settings
 
 Result = TypeVar("Result")
-_SAMPLE_SIZE, _BATCH = 1024, 64
+_SAMPLE_SIZE, _TYPICAL, _BATCH = 1024, 20, 64
 # Above this many passages, only those of the pages that are nearest as a whole are compared with the query.
 _MAX_SCAN, _SHORTLIST = 20_000, 300
 
@@ -45,9 +45,14 @@ class Corpus:
         self.sample = self.centre = self._topics = self._vectors = np.empty((0, 0), np.float32)
         self.space: vectors.Space | None = None  # without one, there are no vectors
 
+    def typical(self, known: dict[int, Vectors]) -> list[Vectors]:
+        """What is usual must not be set by one long page, or by a passage that is repeated."""
+        spread = (digest for entry in self.entries for digest in entry.digests[:: len(entry.digests) // _TYPICAL + 1])
+        return [known[digest] for digest in dict.fromkeys(spread) if digest in known]
+
     def set_vectors(self, space: vectors.Space, placed: dict[int, Vectors]) -> None:
         """A passage that has no vector yet counts as an ordinary one."""
-        present = [placed[digest] for digest in self.digests if digest in placed]
+        present = self.typical(placed)
         self.space, self.sample = space, np.array(present[:: len(present) // _SAMPLE_SIZE + 1])
         self.centre = self.sample.mean(axis=0)
         self._vectors = np.array([placed.get(digest, self.centre) for digest in self.digests])
@@ -145,11 +150,11 @@ class Shelf:
         return corpus
 
     def _place(self, corpus: Corpus, known: dict[int, Vectors]) -> None:
-        if not known:
+        if not (typical := corpus.typical(known)):
             return
         # A large project's space hardly moves with one note, and is slow to fit.
-        if not self._space or len(known) < 2000 or not 0.8 < len(known) / self._space.fitted_to < 1.2:
-            self._space, self._placed = vectors.Space(list(known.values())), {}
+        if not self._space or len(typical) < 2000 or not 0.8 < len(typical) / self._space.fitted_to < 1.2:
+            self._space, self._placed = vectors.Space(typical), {}
         if new := [digest for digest in known if digest not in self._placed]:
             self._placed |= dict(zip(new, self._space.of(np.array([known[digest] for digest in new])), strict=True))
         corpus.set_vectors(self._space, self._placed)

@@ -20,8 +20,10 @@ from yt_assets.search.terms import meaningful, terms_of, words_in
 
 _DEPTH = 100
 # In standard deviations of similarity, as `ranking` scores are. The first two are for each unit of BM25.
-_WHOLE_WEIGHT, _NAME_WEIGHT = 0.25, 0.2
-_TITLE_BONUS, _VIDEO_BONUS = 2.0, 4.0
+_WHOLE_WEIGHT, _NAME_WEIGHT = 0.2, 0.2
+_COVERAGE_BONUS, _TITLE_BONUS, _VIDEO_BONUS = 1.5, 2.0, 4.0
+# The best of many passages is high by chance alone, which would bury short notes under long pages.
+_LENGTH_WEIGHT, _LONG_PAGE = 0.5, 40
 # A session's page holds questions, such as the very one that is being asked; a note holds answers.
 _SESSION_PENALTY = 1.5
 # Each of the best pages draws those that it is linked with this far towards its own score.
@@ -51,6 +53,8 @@ def best(corpus: Corpus, query: Query, embedder: Embedder | None, k: int, videos
         depth *= 4
     best_rows = dict(zip(owners[::-1], ranked.rows[::-1], strict=True))
     scores = _pooled(owners, ranked.scores)
+    for page in scores:
+        scores[page] -= _LENGTH_WEIGHT * math.log(min(len(corpus.entries[page].digests), _LONG_PAGE))
     _add_words(corpus, query, scores, ranked.coverage if vector is not None else 1)
     for place, video_id in enumerate(videos, 1):
         for page in corpus.citing.get(video_id, ()):
@@ -104,8 +108,10 @@ def _add_words(corpus: Corpus, query: Query, scores: dict[int, float], coverage:
     """For the query's words anywhere on the page, and for the names in it, which must stand there whole."""
     by_row = corpus.wholes.best(query.terms, _DEPTH, None, query.phrase_terms) if query.terms else {}
     gains: dict[int, float] = defaultdict(float, dict.fromkeys(scores, 0.0))
+    whole_query = max(sum(corpus.wholes.rarity(query.terms).values()), 1)
     for row, score in by_row.items():
-        gains[int(corpus.owners[row])] += _WHOLE_WEIGHT * score
+        gains[int(corpus.owners[row])] += (_WHOLE_WEIGHT + _COVERAGE_BONUS / whole_query) * score
+    coverage = max(coverage, max(by_row.values(), default=0) / whole_query)
     names = passages.names_in(query.text)[:8]
     for terms in map(terms_of, names):
         if set(meaningful(terms)) & set(query.terms):
