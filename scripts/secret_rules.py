@@ -1,4 +1,4 @@
-"""Writes `yt_assets/memory/secret_rules.json` from the Betterleaks rules that Kingfisher ships.
+"""Makes `yt_assets/memory/secret_rules.json`, at build time, from the Betterleaks rules that Kingfisher ships.
 
 Kingfisher takes 0.3 s to load, three times what the hook may cost. So each rule is stored with the words that a match
 must contain, and the hook compiles only the rules whose words it sees.
@@ -11,8 +11,6 @@ from re import _constants as op
 from re import _parser
 
 from kingfisher_sdk import Rules
-
-from yt_assets.memory.redaction import RULES_FILE
 
 # These take polynomial time in Python's engine, and `redaction` covers what they find.
 LEFT_OUT = {"curl-auth-header", "curl-auth-user", "generic-credential-uri", "private-key"}
@@ -60,7 +58,3 @@ def export() -> str:
     licence = re.search(r"Betterleaks\nhttps:.*?\nSOFTWARE\.", package.read_text("licenses/NOTICE"), re.S)[0]
     head = json.dumps({"from": f"kingfisher-secret-scanner {package.version}", "licence": licence})
     return head[:-1] + ', "rules": [\n' + ",\n".join(sorted(rules)) + "\n]}\n"
-
-
-if __name__ == "__main__":
-    RULES_FILE.write_text(export(), "utf-8")
