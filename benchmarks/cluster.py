@@ -48,7 +48,7 @@ def main() -> None:
             send(silent[:1])
             seconds, spent = send(silent[1:])
             show("For each video", {"elapsed": seconds} | spent, VIDEOS)
-            seconds, spent = send([lecture(scratch / "lecture.wav", tellings=40)])
+            seconds, spent = send([lecture(scratch / "lecture.wav", tellings=80)])
             del spent["yt-ai"]  # that is Whisper
             show("For each second that a worker is at it", spent, seconds)
 

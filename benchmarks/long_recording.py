@@ -16,7 +16,7 @@ EVERY_S = 300
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         piece = f"{scratch}/piece.m4a"
-        ffmpeg.input(str(SAMPLE)).output(piece, af=f"apad=whole_dur={EVERY_S}", ar=22050).run(quiet=True)
+        ffmpeg.input(str(SAMPLE)).output(piece, af=f"apad=whole_dur={EVERY_S}", ar=16000).run(quiet=True)
         for hours in (1, 10):
             path, tellings = f"{scratch}/{hours}.m4a", hours * 3600 // EVERY_S
             ffmpeg.input(piece, stream_loop=tellings - 1).output(path, c="copy").run(quiet=True)

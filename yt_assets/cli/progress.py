@@ -29,16 +29,18 @@ class _Bars(_Lines):
     def __init__(self, on_finished: Callable[[api.Outcome], None]) -> None:
         from rich import progress
         from rich.console import Console
+        from rich.table import Column
 
         super().__init__(on_finished)
         self.bars = progress.Progress(
             progress.SpinnerColumn(),
-            progress.TextColumn("{task.description}", markup=False),
+            progress.TextColumn("{task.description}", markup=False, table_column=Column(min_width=34, no_wrap=True)),
             progress.BarColumn(),
             progress.TaskProgressColumn(),
             progress.TimeRemainingColumn(),
             console=Console(stderr=True, soft_wrap=True),
             transient=True,
+            speed_estimate_period=600,  # Whisper reports seldom, and videos differ
             redirect_stdout=sys.stdout.isatty(),
         )
         self._whole = self.bars.add_task("starting", total=None)
@@ -66,6 +68,9 @@ class _Bars(_Lines):
 
 @contextmanager
 def watching(on_finished: Callable[[api.Outcome], None] = lambda outcome: None) -> Iterator[api.Watcher]:
+    from yt_assets.models.heap import use_one_heap
+
+    use_one_heap()  # every command that may run Whisper starts here, before its first thread
     if not sys.stderr.isatty():
         yield _Lines(on_finished)
         return

@@ -84,4 +84,6 @@ def _run(
         if cause.cls_name in (dg.DagsterExecutionInterruptedError.__name__, "KeyboardInterrupt"):
             raise KeyboardInterrupt
         raise YtError(settings.redact(f"The {job} run failed: {cause.message.strip()}"))
+    if not run.success and not run.get_step_failure_events():  # as when Dagster cannot store an event
+        raise YtError(f"The {job} run failed outside its steps. See run {run_id} in Dagster.")
     return bench.result

@@ -76,10 +76,10 @@ def _daemon(settings: Settings) -> Iterator[subprocess.Popen[bytes]]:
     log = settings.home / "logs" / "daemon.log"
     log.parent.mkdir(exist_ok=True)
     command = [sys.executable, "-m", "yt_assets.pipeline.daemon", "run", "-m", _MODULE, "--log-level", "error"]
+    command += ["--code-server-log-level", "error"]
+    env = {"MALLOC_ARENA_MAX": "1", **os.environ}  # `models.heap.use_one_heap`, for the runs that it starts
     with log.open("wb") as output:
-        daemon = subprocess.Popen(
-            [*command, "--code-server-log-level", "error"], stdin=subprocess.PIPE, stdout=output, stderr=output
-        )
+        daemon = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=output, env=env)
     try:
         yield daemon
     finally:

@@ -53,9 +53,12 @@ class Shared:
             self._blocks_in_a_row = 0
             pacer.note_success()
 
-    def turn_for(self, source: TranscriptSource) -> AbstractContextManager[object]:
+    def turn_for(self, source: TranscriptSource, progress: Progress) -> AbstractContextManager[object]:
         """Whisper fills every core, so two at once would only finish both later."""
-        return self._whisper if source == "whisper" and not self.settings.cluster_broker else nullcontext()
+        if source != "whisper" or self.settings.cluster_broker:
+            return nullcontext()
+        progress("waiting for Whisper", 0, 1)
+        return self._whisper
 
     def close(self) -> None:
         if self._connection:

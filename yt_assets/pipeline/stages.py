@@ -93,7 +93,7 @@ class Journey:
     def _transcribe(self) -> None:
         assert self._download
         try:
-            with self._shared.turn_for(self._download.source):
+            with self._shared.turn_for(self._download.source, self._progress):
                 transcript = self._download.transcribe(self._settings, self._id, self._progress)
         except SourceError:
             downloads.discard(self._settings, self._id)  # it would fail in the same way again

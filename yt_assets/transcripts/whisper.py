@@ -20,6 +20,7 @@ from faster_whisper.transcribe import get_compression_ratio, get_suppressed_toke
 from faster_whisper.vad import SpeechTimestampsMap
 
 from yt_assets import text
+from yt_assets.models.heap import reusing_memory
 from yt_assets.models.whisper import load_whisper
 from yt_assets.records import Cue, Progress, Span, Transcript, no_progress
 from yt_assets.settings import Settings
@@ -54,7 +55,7 @@ def _listening(path: Path, settings: Settings, progress: Progress) -> Iterator["
     """None when nobody speaks."""
     scratch = settings.in_home(settings.downloads_dir)  # the system's temporary folder may live in memory
     scratch.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryFile(dir=scratch) as spool:
+    with reusing_memory(), tempfile.TemporaryFile(dir=scratch) as spool:
         progress("finding speech", 0, 1)
         if not (windows := spool_speech(path, spool, progress)):
             yield None

@@ -18,7 +18,8 @@ from yt_assets.settings import Settings
 _TICKET_TAG = "yt/ticket"
 _Status = dg.DagsterRunStatus
 _ATTEMPTS = 3
-_LOOK_EVERY_S = 1
+_PULSES_IN_PATIENCE = 12  # no more, since each query costs PostgreSQL a new process
+_TICK_S = 0.3
 _ANSWER_WITHIN_S = 5
 
 
@@ -33,6 +34,7 @@ def transcribe(recording: Path, video_id: str, settings: Settings, progress: Pro
 class _Errand:
     def __init__(self, instance: dg.DagsterInstance, settings: Settings, parcel: Parcel, progress: Progress) -> None:
         self._instance, self._settings, self._parcel, self._progress = instance, settings, parcel, progress
+        self._pulse_every_s = settings.cluster_patience_s / _PULSES_IN_PATIENCE
 
     def see_through(self) -> Transcript:
         attempts = 0
@@ -49,13 +51,18 @@ class _Errand:
 
     def _launch(self) -> str:
         self._workers(limit=1)
-        order = {"video_id": self._parcel.folder.name, "ticket": self._parcel.ticket}
+        order = job.RecordingConfig(
+            video_id=self._parcel.folder.name,
+            ticket=self._parcel.ticket,
+            model=self._settings.whisper_model,
+            pulse_every_s=self._pulse_every_s,
+        )
         # With no working folder, since the workers have their own installations.
         code = bootstrap_standalone_recon_job(ModuleCodePointer(job.__name__, job.whisper.name, None))
         run = self._instance.create_run_for_job(
             job.whisper,
             run_config={
-                "ops": {job.transcribe_recording.name: {"config": order | {"model": self._settings.whisper_model}}},
+                "ops": {job.transcribe_recording.name: {"config": order.model_dump()}},
                 "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
             },
             tags={_TICKET_TAG: self._parcel.ticket},
@@ -66,7 +73,8 @@ class _Errand:
 
     def _follow(self, run_id: str) -> None:
         """Until the transcript is there, or the run is of no more use."""
-        last, since = None, time.monotonic()
+        last: Pulse | None = None
+        since = began = time.monotonic()
         while run := self._instance.get_run_by_id(run_id):
             if run.is_finished and not run.is_success:
                 self._raise_what_the_worker_found(run)
@@ -80,11 +88,16 @@ class _Errand:
                     self._instance.report_run_failed(run, "Nothing was heard from its worker.")
                     return
                 since = time.monotonic()
+            self._show(pulse, min(self._pulse_every_s, (time.monotonic() - began) / 5))
+
+    def _show(self, pulse: Pulse | None, seconds: float) -> None:
+        """In short steps, since it is by reporting progress that this thread learns of a Ctrl-C."""
+        for _ in range(1 + int(seconds / _TICK_S)):
             if pulse:
                 self._progress(f"{pulse.task} on {pulse.worker}", pulse.done, pulse.total)
             else:
                 self._progress("waiting for a worker", 0, 1)
-            time.sleep(_LOOK_EVERY_S)
+            time.sleep(_TICK_S)
 
     def _is_in_line(self, run: dg.DagsterRun) -> bool:
         """A run that an idle worker leaves waiting was lost, as when Redis starts again empty."""

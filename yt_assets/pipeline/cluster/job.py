@@ -15,7 +15,6 @@ from yt_assets.errors import FailureKind, SourceError, YtError
 from yt_assets.pipeline.cluster.parcel import Parcel
 
 _PULSE_TAG = "yt/pulse"
-_PULSE_EVERY_S = 2
 log = logging.getLogger("yt_assets.worker")
 
 
@@ -30,7 +29,7 @@ class Pulse(BaseModel):
     """A worker's sign of life. Celery goes on reporting the task of a killed one as started."""
 
     worker: str
-    task: str = "starting"
+    task: str = "transcribing"
     done: float = 0
     total: float = 1
     at: float = 0  # only ever compared with itself, since the machines' clocks may differ
@@ -44,6 +43,7 @@ class RecordingConfig(dg.Config):
     video_id: str
     ticket: str
     model: str
+    pulse_every_s: float
 
 
 class _CalledOffError(Exception):
@@ -51,9 +51,9 @@ class _CalledOffError(Exception):
 
 
 class _Heart(threading.Thread):
-    def __init__(self, instance: dg.DagsterInstance, run_id: str) -> None:
+    def __init__(self, instance: dg.DagsterInstance, run_id: str, every_s: float) -> None:
         super().__init__(daemon=True)
-        self._instance, self._run_id = instance, run_id
+        self._instance, self._run_id, self._every_s = instance, run_id, every_s
         self.pulse = Pulse(worker=Shift.name)
         self.finished, self.given_up_on = threading.Event(), False
 
@@ -63,13 +63,13 @@ class _Heart(threading.Thread):
                 self.pulse.at = time.time()
                 self._instance.add_run_tags(self._run_id, {_PULSE_TAG: self.pulse.model_dump_json()})
                 self.given_up_on = not (run := self._instance.get_run_by_id(self._run_id)) or run.is_finished
-            self.finished.wait(_PULSE_EVERY_S)
+            self.finished.wait(self._every_s)
 
 
 @dg.op
 def transcribe_recording(context: dg.OpExecutionContext, config: RecordingConfig) -> None:
     """Raises a `Failure` with a `kind` if the fault is for the user. Any other is for the next worker."""
-    heart = _Heart(context.instance, context.run_id)
+    heart = _Heart(context.instance, context.run_id, config.pulse_every_s)
     heart.start()
     log.info("%s: transcribing", config.video_id)
     try:
