@@ -32,14 +32,13 @@ async def warm_server(program: Program, queries: list[str], urls: list[str]) -> 
 
 
 def recall(snapshot: Snapshot, queries: list[str]) -> str:
-    """Of the exact ten nearest, at each of the two breadths that a search uses."""
+    """Of the exact ten nearest, for each 25 queries: by the HNSW index alone, and as a search finds them."""
     vectors = list(map(load_embedder(settings.load(), snapshot.manifest.model).query, queries))
     exact = [{*snapshot.scan(vector, snapshot.live_rows, 10)} for vector in vectors]
     report = []
-    for breadth in (hnsw.NARROW, hnsw.WIDE):
-        shares = [len(best & {*snapshot.nearest(v, 40, breadth)}) / 10 for v, best in zip(vectors, exact, strict=True)]
-        by_set = (f"{mean(shares[start : start + 25]):.3f}" for start in range(0, len(shares), 25))
-        report.append(f"{mean(shares):.3f} at {breadth} ({', '.join(by_set)})")
+    for name, finder in (("HNSW", hnsw.reader(hnsw.current_file(snapshot.manifest))), ("with signs", snapshot)):
+        shares = [len(best & {*finder.nearest(v, 40)}) / 10 for v, best in zip(vectors, exact, strict=True)]
+        report.append(f"{name} {', '.join(f'{mean(shares[at : at + 25]):.3f}' for at in range(0, len(shares), 25))}")
     return "; ".join(report)
 
 

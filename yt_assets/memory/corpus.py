@@ -90,7 +90,7 @@ class Corpus:
     def scan(self, vector: Vectors, rows: Rows, limit: int) -> Rows:
         return rows[_best(self.vectors_at(rows) @ vector, limit)]
 
-    def nearest(self, vector: Vectors, limit: int, breadth: int) -> Rows:
+    def nearest(self, vector: Vectors, limit: int) -> Rows:
         if len(self.live_rows) <= _MAX_SCAN:
             return self.live_rows[_best(self._vectors @ vector, limit)]
         shortlist = _best(self._topics @ vector, _SHORTLIST).tolist()

@@ -1,4 +1,4 @@
-"""The VSS (HNSW) index: an immutable DuckDB file over the first rows of the vector file."""
+"""The VSS (HNSW) index: an immutable DuckDB file over the first rows of the vector file, with their signs."""
 
 import shutil
 import threading
@@ -16,11 +16,13 @@ from yt_assets.files import locked
 from yt_assets.library.database import NO_DOWNLOADS, quoted
 from yt_assets.records import Progress, no_progress
 from yt_assets.search.manifest import Manifest
+from yt_assets.search.signs import Signs
 
 # The vectors have length 1, so the inner product ranks as the cosine does.
 _OPTIONS = "metric = 'ip', M = 24, ef_construction = 128"
-# How many candidates a search keeps. A query unlike the library has no clear neighbours, and needs the wider one.
-NARROW, WIDE = 256, 1024
+_BREADTH = 128  # how many candidates a search of the graph keeps
+# Any other optimizer only works over the query's 384 constants again, which takes longer than the search.
+_OPTIMIZERS = "'extension', 'expression_rewriter', 'top_n', 'unused_columns'"
 _ROWS_PER_INSERT = 20_000
 # Newer rows are scanned exactly, which takes about a millisecond for this many.
 MAX_UNINDEXED_ROWS = 4_000
@@ -79,6 +81,9 @@ def _publish(manifest: Manifest, previous: Path | None, progress: Progress) -> N
             column = pa.FixedSizeListArray.from_arrays(vectors[batch].astype(np.float32).ravel(), manifest.dimensions)
             db.from_arrow(pa.table({"row": batch, "vector": column})).insert_into("vectors")
         db.execute(f"CREATE INDEX IF NOT EXISTS nearest ON vectors USING HNSW (vector) WITH ({_OPTIONS})")
+        signs = Signs.of(vectors)
+        blobs = [signs.centre.tobytes(), signs.words.tobytes()]
+        db.execute("CREATE OR REPLACE TABLE signs AS SELECT ?::BLOB AS centre, ?::BLOB AS words", blobs)
         db.execute("CHECKPOINT")
     published = draft.rename(manifest.folder / f"hnsw-{manifest.rows}-{uuid.uuid4().hex[:8]}.duckdb")
     for old in set(manifest.folder.glob("hnsw-*.duckdb")) - {published}:
@@ -98,13 +103,13 @@ class Reader:
     def __init__(self, file: Path) -> None:
         self._db = _connect(file, read_only=True)
         self._one_at_a_time = threading.Lock()
-        self._breadth = 0
+        self.signs = Signs.from_bytes(*self._db.execute("FROM signs").fetchall()[0])
+        others = f"SELECT string_agg(name, ',') FROM duckdb_optimizers() WHERE name NOT IN ({_OPTIMIZERS})"
+        self._db.execute("SET disabled_optimizers = ?", self._db.execute(others).fetchall()[0])
+        self._db.execute(f"SET hnsw_ef_search = {_BREADTH}")
 
-    def nearest(self, vector: NDArray[np.float32], limit: int, breadth: int = WIDE) -> NDArray[np.int64]:
+    def nearest(self, vector: NDArray[np.float32], limit: int) -> NDArray[np.int64]:
         with self._one_at_a_time:
-            if breadth != self._breadth:
-                self._db.execute(f"SET hnsw_ef_search = {breadth}")
-                self._breadth = breadth
             rows = self._db.execute(_nearest_sql(vector, limit)).fetchall()
         return np.array([row for (row,) in rows], np.int64)
 

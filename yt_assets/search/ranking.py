@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from yt_assets.search import hnsw, keywords
+from yt_assets.search import keywords
 from yt_assets.search.embedder import Vectors
 from yt_assets.search.query import Filters, Query
 from yt_assets.search.snapshot import Rows, Snapshot
@@ -41,7 +41,7 @@ class Corpus(Protocol):
     def centre(self) -> Vectors: ...
     def vectors_at(self, rows: Rows) -> Vectors: ...
     def scan(self, vector: Vectors, rows: Rows, limit: int) -> Rows: ...
-    def nearest(self, vector: Vectors, limit: int, breadth: int) -> Rows: ...
+    def nearest(self, vector: Vectors, limit: int) -> Rows: ...
     def only_live(self, rows: Rows) -> Rows: ...
 
 
@@ -77,8 +77,7 @@ def rank_rows(
         found.append(corpus.only_live(np.array(list(by_keyword), np.int64)))
         exhausted, coverage = len(by_keyword) < depth, max(by_keyword.values(), default=0.0) / whole
     if vector is not None and not query.phrases:
-        breadth = hnsw.NARROW if coverage >= _CHANCE_AND_REAL_COVERAGE[1] else hnsw.WIDE
-        found.append(corpus.nearest(vector, depth, breadth) if allowed is None else corpus.scan(vector, allowed, depth))
+        found.append(corpus.nearest(vector, depth) if allowed is None else corpus.scan(vector, allowed, depth))
         exhausted = depth >= len(corpus.live_rows if allowed is None else allowed)
     rows = np.unique(np.concatenate(found)) if found else np.empty(0, np.int64)
     scores = np.zeros(len(rows))

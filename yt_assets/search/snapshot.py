@@ -1,6 +1,7 @@
 """A consistent, read-only view of the indexes, kept warm between searches."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +24,9 @@ Rows = NDArray[np.int64]
 Result = TypeVar("Result")
 _SAMPLE_SIZE = 1024
 _SCAN_BLOCK = 8192
+_MAX_INDEXED_LIMIT = 1024
+_ROWS_PER_SHORTLISTED = 200
+_second_core = ThreadPoolExecutor(1, "hnsw")
 
 
 class Snapshot:
@@ -69,26 +73,32 @@ class Snapshot:
         blocks = [self.vectors_at(rows[at : at + _SCAN_BLOCK]) @ vector for at in range(0, len(rows), _SCAN_BLOCK)]
         return _top(rows, np.concatenate(blocks), limit) if blocks else rows
 
-    def nearest(self, vector: Vectors, limit: int, breadth: int = hnsw.WIDE) -> Rows:
-        """From the HNSW index, and from an exact scan of the rows that are newer than it."""
+    def nearest(self, vector: Vectors, limit: int) -> Rows:
+        """The best of what the HNSW index and the signs propose, and of all the rows that are newer than they."""
         file = hnsw.current_file(self.manifest)
-        if file is None or limit > hnsw.WIDE:
+        if file is None or limit > _MAX_INDEXED_LIMIT:
             return self.scan(vector, self.live_rows, limit)
         try:
-            indexed = hnsw.reader(file).nearest(vector, limit, breadth)
+            reader = hnsw.reader(file)
+            # VSS reads each result's vector back from the table, so it is asked only for the very best.
+            by_graph = _second_core.submit(reader.nearest, vector, max(limit // 4, 10))
+            shortlist = reader.signs.shortlist(vector, 8 * limit + hnsw.rows_in(file) // _ROWS_PER_SHORTLISTED)
+            live = self.only_live(shortlist)
+            found = [self.scan(vector, live, limit), self._nearest_newer(vector, hnsw.rows_in(file), limit)]
+            found.append(self.only_live(by_graph.result()))
         except duckdb.Error:
             with suppress(OSError):
                 file.unlink()  # damaged; the `search_index` asset builds another
             return self.scan(vector, self.live_rows, limit)
-        live = self.only_live(indexed)
-        if len(live) * 2 < len(indexed):  # deleted videos crowd the neighbourhood
-            return self.scan(vector, self.live_rows, limit)
+        is_crowded_by_deleted = len(live) * 2 < len(shortlist)
+        return self.scan(vector, self.live_rows if is_crowded_by_deleted else np.unique(np.concatenate(found)), limit)
+
+    def _nearest_newer(self, vector: Vectors, first_row: int, limit: int) -> Rows:
         newer = self._newer
-        if newer is None or newer[0] != hnsw.rows_in(file):
-            rows = self.live_rows[self.live_rows >= hnsw.rows_in(file)]
-            newer = self._newer = hnsw.rows_in(file), rows, self.vectors_at(rows)
-        similarity = np.concatenate([self.vectors_at(live) @ vector, newer[2] @ vector])
-        return _top(np.concatenate([live, newer[1]]), similarity, limit)
+        if newer is None or newer[0] != first_row:
+            rows = self.live_rows[self.live_rows >= first_row]
+            newer = self._newer = first_row, rows, self.vectors_at(rows)
+        return _top(newer[1], newer[2] @ vector, limit)
 
     def only_live(self, rows: Rows) -> Rows:
         known = rows[rows < self.manifest.rows]
