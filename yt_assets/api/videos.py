@@ -113,6 +113,8 @@ def status() -> Status:
 def delete(*to_delete: str) -> list[str]:
     """Remove videos, and all that was derived from them. An unknown one stops it before any is removed."""
     current, ids = settings.load(), list(dict.fromkeys(map(stored_id, to_delete)))
+    if not ids:
+        return []
     with open_library(current.home) as db:
         doomed = [videos.get(db, video_id) for video_id in ids]
         ids = [video.video_id for video in doomed]
@@ -123,18 +125,19 @@ def delete(*to_delete: str) -> list[str]:
     # The files go first: after a kill the video is still there to be deleted again.
     erasing.remove_derived_files(current, ids, originals)
     jobs.erase([*ids, *(video.url for video in doomed)])
-    days = erasing.remove_digests(current.home, ids)
     with open_library(current.home) as db:
         for video_id in ids:
             videos.delete(db, video_id)
         compaction.request_compaction(db)
-        days &= digests.days(db)
+        days = digests.days(db)
     forget(current, ids)
     copies.sweep(current.home)
     compaction.compact_if_due(current.home)
     fetching.keep_index_up(current, Watcher())
-    for day in days:
+    for day in days & {file.name[:10] for file in erasing.digests_naming(current.home, ids)}:
         writing.digest(day)
+    for file in erasing.digests_naming(current.home, ids):  # those that had no other video
+        file.unlink()
     return ids
 
 

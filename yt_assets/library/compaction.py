@@ -1,6 +1,8 @@
 """Writes the library anew. DuckDB never shrinks a file, and deleted rows stay readable in it until then."""
 
+import shutil
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -11,7 +13,7 @@ _REQUESTED = "compaction_requested"
 # Every write leaves about this many blocks free, which the next one takes.
 _WORKING_BLOCKS = 32
 # Bulk copies stream, but DuckDB would keep all that it has read for as long as there is room.
-BULK_OPTIONS = database.NO_DOWNLOADS | {"memory_limit": "512MB", "threads": 2}
+BULK_OPTIONS: dict[str, Any] = database.NO_DOWNLOADS | {"memory_limit": "512MB", "threads": 2}
 
 
 def request_compaction(db: Connection) -> None:
@@ -24,15 +26,16 @@ def is_due(db: Connection) -> bool:
 
 
 def compact_if_due(home: Path) -> bool:
-    """Writers wait meanwhile, about a second for each 100 MB. Searches do not."""
+    """Writers wait meanwhile. Searches do not."""
     path, draft = home / database.FILE_NAME, home / "library.compact"
     with database.library_lock(home):
         with database.transaction(path) as db:
             if not is_due(db):
                 return False
-        if database.log_of(path).exists():  # it would be replayed on the new file
-            return False
         database.discard(draft)
+        # Both mean a nearly full disk, and the work stays due. A log would be replayed on the new file.
+        if database.log_of(path).exists() or shutil.disk_usage(home).free < path.stat().st_size:
+            return False
         try:
             with duckdb.connect(config=BULK_OPTIONS | {"temp_directory": f"{path}.tmp"}) as db:
                 db.execute(f"SET enable_progress_bar = false; ATTACH {quoted(path)} AS old (READ_ONLY)")

@@ -95,7 +95,12 @@ def attached(db: Connection, path: Path) -> Iterator[None]:
             db.rollback()
         raise
     finally:
-        db.execute("USE memory; DETACH library")
+        try:
+            db.execute("USE memory; DETACH library")
+        except duckdb.IOException as error:
+            # As on a full disk. What was committed is safe in the log, which a later opening folds in.
+            if "CHECKPOINT during DETACH" not in str(error):
+                raise
 
 
 def _create(db: Connection, path: Path) -> None:
@@ -107,7 +112,7 @@ def _create(db: Connection, path: Path) -> None:
 
 
 def publish(draft: Path, path: Path) -> None:
-    """DuckDB keeps quiet when it cannot fold its log into the file on closing, as on a full disk."""
+    """A draft whose log could not be folded in would lose it with its name."""
     if log_of(draft).exists():
         raise YtError(f"{draft} could not be written whole. Free some disk space, and try again.")
     draft.replace(path)

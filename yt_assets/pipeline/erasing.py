@@ -38,12 +38,7 @@ def _notes(home: Path, video_id: str) -> Iterator[Path]:
     return (file for file in found if name.search(file.name) and is_untouched(file))
 
 
-def remove_digests(home: Path, ids: Sequence[str]) -> set[str]:
-    """Those that tell of the videos. Returns their days."""
-    days = set()
-    for file in (home / "digests").glob("????-??-??.*"):
-        content = file.read_text("utf-8", "replace") if file.suffix in (".md", ".html") else ""
-        if any(f"v={video_id}" in content for video_id in ids) and is_untouched(file):
-            file.unlink()
-            days.add(file.name[:10])
-    return days
+def digests_naming(home: Path, ids: Sequence[str]) -> list[Path]:
+    pages = (file for file in (home / "digests").glob("????-??-??.*") if file.suffix in (".md", ".html"))
+    named = re.compile("|".join(f"v={re.escape(video_id)}" for video_id in ids).encode())
+    return [file for file in pages if named.search(file.read_bytes()) and is_untouched(file)]
