@@ -65,6 +65,7 @@ def succeed(*arguments, **options):
 
 def kill_family(pid):
     with suppress(psutil.NoSuchProcess):
+        psutil.Process(pid).suspend()  # so that it starts no child which would be missed
         for member in [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]:
             with suppress(psutil.NoSuchProcess):
                 member.kill()
