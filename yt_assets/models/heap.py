@@ -22,6 +22,7 @@ def use_one_heap() -> None:
 @contextmanager
 def reusing_memory() -> Iterator[None]:
     if _glibc:
+        _glibc.malloc_trim(0)  # the gaps that earlier work left are too small to be of use
         _glibc.mallopt(_MMAP_MAX, 0)
         _glibc.mallopt(_TRIM_THRESHOLD, 2**31 - 1)
     try:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from queue import SimpleQueue
 from urllib.parse import quote
 
-from yt_assets.errors import FailureKind, NoCaptionsError, SourceError, YtError
-from yt_assets.files import BusyError, locked
+from yt_assets.errors import FailureKind, NoCaptionsError, SourceError
+from yt_assets.files import BusyError, explain, locked
 from yt_assets.library import queue
 from yt_assets.library.database import open_library
 from yt_assets.pipeline.events import log_event
@@ -77,9 +77,9 @@ class Batch:
         except PostponedError as reason:
             return Finished(Outcome(video_id, _title(facts), "postponed", str(reason)))
         except Exception as error:
-            expected = isinstance(error, YtError | OSError)
+            expected = explain(error, self._settings.home)
             kind = error.kind if isinstance(error, SourceError) else FailureKind.RETRY
-            message = self._settings.redact(str(error) if expected else f"Unexpected {error!r}. See its Dagster run.")
+            message = self._settings.redact(expected or f"Unexpected {error!r}. See its Dagster run.")
             failure = Failure(kind, message, None)
             with suppress(Exception), open_library(self._settings.home) as db:  # the library may be the trouble
                 failure = queue.record_failure(db, video_id, kind, message)

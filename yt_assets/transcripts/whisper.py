@@ -16,8 +16,9 @@ import numpy as np
 from faster_whisper import WhisperModel
 from faster_whisper.audio import pad_or_trim
 from faster_whisper.tokenizer import Tokenizer
-from faster_whisper.transcribe import get_compression_ratio, get_suppressed_tokens
+from faster_whisper.transcribe import get_compression_ratio, get_ctranslate2_storage, get_suppressed_tokens
 from faster_whisper.vad import SpeechTimestampsMap
+from numpy.typing import NDArray
 
 from yt_assets import text
 from yt_assets.models.heap import reusing_memory
@@ -55,7 +56,7 @@ def _listening(path: Path, settings: Settings, progress: Progress) -> Iterator["
     """None when nobody speaks."""
     scratch = settings.in_home(settings.downloads_dir)  # the system's temporary folder may live in memory
     scratch.mkdir(parents=True, exist_ok=True)
-    with reusing_memory(), tempfile.TemporaryFile(dir=scratch) as spool:
+    with tempfile.TemporaryFile(dir=scratch) as spool:
         progress("finding speech", 0, 1)
         if not (windows := spool_speech(path, spool, progress)):
             yield None
@@ -63,10 +64,11 @@ def _listening(path: Path, settings: Settings, progress: Progress) -> Iterator["
         progress("loading Whisper", 0, 1)
         model = load_whisper(settings)
         pool = ThreadPoolExecutor(model.model.num_workers, "whisper")
-        try:
-            yield _Session(model, pool, spool, windows, progress)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        with reusing_memory():
+            try:
+                yield _Session(model, pool, spool, windows, progress)
+            finally:
+                pool.shutdown(cancel_futures=True)
 
 
 @dataclass(frozen=True)
@@ -139,11 +141,17 @@ class _Session:
     def _hear(self, windows: list[Window]) -> _Heard:
         with self._spool_lock:
             sounds = [read_window(self._spool, window) for window in windows]
-        states = self._model.encode(np.stack([pad_or_trim(self._model.feature_extractor(s)[..., :-1]) for s in sounds]))
+        states = self._encode(np.stack([pad_or_trim(self._model.feature_extractor(s)[..., :-1]) for s in sounds]))
         if not self._model.model.is_multilingual:
             return _Heard(windows, states, [{"en": 1.0}] * len(windows))
         guesses = self._model.model.detect_language(states)
         return _Heard(windows, states, [{token[2:-2]: p for token, p in guess[:3]} for guess in guesses])
+
+    def _encode(self, features: NDArray[np.float32]) -> Any:
+        if self._model.model.device != "cpu":
+            return self._model.encode(features)
+        # One by one is as fast on a CPU, and attention takes a hundred megabytes for each window in the encoder.
+        return get_ctranslate2_storage(np.concatenate([np.array(self._model.encode(each)) for each in features]))
 
     def _read(self, heard: _Heard, lang: str) -> dict[int, list[Span]]:
         """The words of each window, by its offset."""

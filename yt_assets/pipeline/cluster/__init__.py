@@ -1,4 +1,4 @@
-"""Whisper on several machines. Nothing imports this package unless a cluster is set up."""
+"""Whisper on several machines. One machine never imports this package."""
 
 from importlib.util import find_spec
 

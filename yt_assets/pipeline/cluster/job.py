@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from yt_assets import settings
 from yt_assets.errors import FailureKind, SourceError, YtError
+from yt_assets.files import explain
 from yt_assets.pipeline.cluster.parcel import Parcel
 
 _PULSE_TAG = "yt/pulse"
@@ -69,16 +70,18 @@ class _Heart(threading.Thread):
 @dg.op
 def transcribe_recording(context: dg.OpExecutionContext, config: RecordingConfig) -> None:
     """Raises a `Failure` with a `kind` if the fault is for the user. Any other is for the next worker."""
+    # The model is the home's, so that a transcript does not depend on who made it. The device is this machine's.
+    current = settings.load().model_copy(update={"whisper_model": config.model})
     heart = _Heart(context.instance, context.run_id, config.pulse_every_s)
     heart.start()
     log.info("%s: transcribing", config.video_id)
     try:
-        _transcribe(config, heart)
+        _transcribe(config, current, heart)
     except _CalledOffError:
         log.info("%s: stopped", config.video_id)
         raise dg.Failure("The worker stopped.") from None
     except Exception as error:
-        message = settings.load().redact(str(error) if isinstance(error, YtError | OSError) else repr(error))
+        message = current.redact(explain(error, current.home) or f"Unexpected {error!r}")
         kind = error.kind if isinstance(error, SourceError) else FailureKind.RETRY
         log.error("%s: failed: %s", config.video_id, message)
         raise dg.Failure(f"On {Shift.name}: {message}", {"kind": kind.value}) from None
@@ -88,11 +91,9 @@ def transcribe_recording(context: dg.OpExecutionContext, config: RecordingConfig
     log.info("%s: done", config.video_id)
 
 
-def _transcribe(config: RecordingConfig, heart: _Heart) -> None:
+def _transcribe(config: RecordingConfig, current: settings.Settings, heart: _Heart) -> None:
     from yt_assets.transcripts.whisper import transcribe
 
-    # The model is the home's, so that a transcript does not depend on who made it. The device is this machine's.
-    current = settings.load().model_copy(update={"whisper_model": config.model})
     parcel = Parcel.named(current, config.video_id, config.ticket)
     if not parcel.recording.is_file():
         raise YtError(f"The recording is not in {parcel.folder}. YT_CLUSTER_FOLDER must be the home's shared folder.")

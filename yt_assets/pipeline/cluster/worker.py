@@ -2,6 +2,7 @@
 
 import logging
 import os
+import warnings
 from collections.abc import Callable
 
 from celery import signals
@@ -29,6 +30,8 @@ def work(settings: Settings, name: str, say: Callable[[str], None]) -> None:
     os.environ.update(YT_HOME=str(settings.home), DAGSTER_HOME=instance.root_directory)
     os.chdir(instance.root_directory)  # Dagster reads ./.env, which may be a stranger's
     logging.basicConfig(handlers=[_Output(settings, say)], force=True)
+    # Said whenever Redis goes away, and about late acknowledgement, which is not in use.
+    warnings.filterwarnings("ignore", message=r"\s*In Celery 5.1 we introduced")
     job.log.setLevel(logging.INFO)
     job.Shift.name = name
     signals.setup_logging.connect(lambda **_: None, weak=False)  # or Celery would replace it
