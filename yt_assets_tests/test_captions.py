@@ -147,3 +147,8 @@ def test_sentences_survive_abbreviations_and_missing_punctuation():
 def test_a_chunk_ends_at_a_pause():
     sentences = [Span(at, at + 5, "Words.") for at in (0, 5, 10, 16.5, 21.5, 26.5)]
     assert [len(chunk.sentences) for chunk in chunks_of(sentences, [], 25)] == [3, 3]
+
+
+def test_a_timed_word_may_follow_invisible_characters():
+    [cue] = parse_captions("WEBVTT\n\n00:01.000 --> 00:03.000\n\u200b<00:00:02.000><c>Hello</c>\n")
+    assert [word[::2] for word in cue.words] == [(2, "Hello")]

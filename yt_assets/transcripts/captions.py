@@ -163,7 +163,7 @@ def _timed_words(start: float, end: float, pieces: list[tuple[float, str]]) -> t
     previous = " "
     for at, piece in pieces:
         if word := text.clean(piece):
-            glued = not (previous[-1].isspace() or piece[0].isspace())
+            glued = starts and not (previous[-1].isspace() or piece[0].isspace())
             if glued and text.join_words([previous, word]) != previous + word:  # a time in the middle of a word
                 starts[-1] = (starts[-1][0], starts[-1][1] + word)
             else:
