@@ -1,6 +1,6 @@
 """Kills the CLI, MCP servers and the daemon at random points, and checks after each kill that nothing is lost.
 
-200 kills take about ten minutes. A failure leaves its home behind, and names it.
+200 kills take about a quarter of an hour. A failure leaves its home behind, and names it.
 """
 
 import argparse
