@@ -1,4 +1,4 @@
-"""Writes the files that are made from the code: the reference pages and the Claude plugin.
+"""Writes the files that are made from the code: the reference pages, the asset graph and the Claude plugin.
 
 Run `uv run python -m scripts.generate`. A test fails when they are out of date.
 """
@@ -15,6 +15,7 @@ from typing import Any
 import typer.main
 
 from mcp_bridge import registry, server
+from scripts.graph_picture import graph_picture
 from yt_assets import api, settings, skills
 from yt_assets.cli.app import app
 
@@ -115,6 +116,7 @@ def _plugin() -> dict[str, str]:
 def generated() -> dict[Path, str]:
     pages = {"commands": _command_page, "tools": _tool_page, "settings": _setting_page, "python": _api_page}
     files = {f"docs/reference/{name}.md": "\n".join([_NOTICE, *page(), ""]) for name, page in pages.items()}
+    files["docs/asset-graph.svg"] = graph_picture()
     return {ROOT / path: content for path, content in (files | _plugin()).items()}
 
 

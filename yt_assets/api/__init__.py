@@ -4,6 +4,7 @@ from yt_assets.api.arguments import absolute
 from yt_assets.api.assistants import apply_plan, autostart, hosts, plan_install, plan_uninstall
 from yt_assets.api.backups import Backup, Restored, backup, restore
 from yt_assets.api.clips import Highlights, compile_highlights, frame, frames, supercut
+from yt_assets.api.cluster import Worker, work, workers
 from yt_assets.api.config import Changed, Setting, config_get, config_list, config_path, config_set, config_unset
 from yt_assets.api.diagnosis import Finding, doctor
 from yt_assets.api.fetching import Fetched, fetch, fetch_one, fetch_pending, reembed, update_index
@@ -86,6 +87,7 @@ __all__ = [
     "Video",
     "VideoDetail",
     "Watcher",
+    "Worker",
     "YtError",
     "absolute",
     "apply_plan",
@@ -162,4 +164,6 @@ __all__ = [
     "up",
     "update_index",
     "warm_up",
+    "work",
+    "workers",
 ]
