@@ -112,13 +112,14 @@ class Harness:
         note_write(self.promises.translations[video_id, sentence_id], words, ended.output)
 
     def note(self):
-        words = self._words()
+        """Few killed writes get as far as their answer, so each follows one that did."""
+        kept, words = self._words(), self._words()
+        succeed("memory", "write", kept, "--project", "kills", **self._service)
+        self.promises.notes.append(kept)
         if self._attempt("memory", "write", words, "--project", "kills").output:
             self.promises.notes.append(words)
-        if self.promises.notes:
-            words = self.promises.notes[-1]
-            found = succeed("memory", "query", words.split()[1], "--project", "kills", "--json", **self._service)
-            assert words in found.output
+        found = succeed("memory", "query", kept.split()[1], "--project", "kills", "--json", **self._service)
+        assert kept in found.output
 
     def upkeep(self):
         """A delete compacts the library, builds the indexes anew and extends HNSW."""
