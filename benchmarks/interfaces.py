@@ -16,7 +16,7 @@ QUERY = "how to give feedback"
 REPEATS = 3
 
 
-def _commands(video: str, scratch: Path) -> list[list[object]]:
+def _commands(video: str) -> list[list[object]]:
     reading = ["status", "list", "list --json", "recommend", "subscriptions", "config list", "install --list"]
     return [
         *(each.split() for each in reading),
@@ -39,7 +39,6 @@ def _commands(video: str, scratch: Path) -> list[list[object]]:
         ["memory", "brief"],
         ["digest"],
         ["fetch-pending"],
-        ["export", scratch / "vault"],
     ]
 
 
@@ -79,8 +78,8 @@ def main() -> None:
         program = Program(Path(sys.executable).parent, shutil.copytree(options.home, Path(scratch, "home")))
         video = json.loads(program.cli("search", QUERY, "--lang", "en", "--json").output)[0]["video_id"]
         print("| Work | First | Again |\n| --- | --- | --- |")
-        for command in _commands(video, Path(scratch)):
-            name = " ".join(str(word) for word in command if word not in (video, QUERY) and not isinstance(word, Path))
+        for command in _commands(video):
+            name = " ".join(str(word) for word in command if word not in (video, QUERY))
             _show(f"yt-ai {name}", [program.cli(*command).seconds for _ in range(REPEATS)])
         asyncio.run(_time_tools(program, video))
         print(f"| yt-ai backup | {program.cli('backup', Path(scratch, 'backup')).seconds:.2f} s | |")

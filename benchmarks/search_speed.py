@@ -32,13 +32,16 @@ async def warm_server(program: Program, queries: list[str], urls: list[str]) -> 
 
 
 def recall(snapshot: Snapshot, queries: list[str]) -> str:
-    """Of the exact ten nearest, for each 25 queries: by the HNSW index alone, and as a search finds them."""
+    """Of the exact ten nearest, for each 25 queries: by the HNSW graph, by the signs, and by both."""
     vectors = list(map(load_embedder(settings.load(), snapshot.manifest.model).query, queries))
     exact = [{*snapshot.scan(vector, snapshot.live_rows, 10)} for vector in vectors]
     report = []
-    for name, finder in (("HNSW", hnsw.reader(hnsw.current_file(snapshot.manifest))), ("with signs", snapshot)):
+    reader = hnsw.reader(hnsw.current_file(snapshot.manifest))
+    for name, finder in (("HNSW", reader), ("both", snapshot), ("signs", snapshot)):
+        reader.is_worth_asking = name != "signs"
         shares = [len(best & {*finder.nearest(v, 40)}) / 10 for v, best in zip(vectors, exact, strict=True)]
         report.append(f"{name} {', '.join(f'{mean(shares[at : at + 25]):.3f}' for at in range(0, len(shares), 25))}")
+    hnsw.reader.cache_clear()
     return "; ".join(report)
 
 

@@ -2,17 +2,24 @@
 
 import hashlib
 import os
+import re
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path
 
 from filelock import lock_descriptor, unlock_descriptor
 
+from yt_assets import text
 from yt_assets.errors import FailureKind, NotFoundError, SourceError, UsageError, YtError
 
 MAX_TEXT_FILE_MB = 100
+# What Windows forbids in a name, and what would break an Obsidian link to it.
+_NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|#^\[\]%]')
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.I)
+_NAME_SIZE = 150
 _NEARLY_FULL_BYTES = 10_000_000
 
 
@@ -94,3 +101,14 @@ def decode(content: bytes, name: str) -> str:
         return content.decode(encoding)
     except (UnicodeError, LookupError):
         raise SourceError(FailureKind.PERMANENT, f"{name} is cut short or mixes encodings. Save it as UTF-8.") from None
+
+
+def file_name(words: str) -> str:
+    name = text.shorten(text.clean(_NOT_IN_NAMES.sub(" ", words)), _NAME_SIZE).strip(". ") or "Untitled"
+    return f"_{name}" if _DEVICE.match(name) else name
+
+
+def first_free(path: Path, is_ours: Callable[[Path], bool]) -> Path:
+    """`path` or its first numbered neighbour that is absent, or that we wrote and nobody changed."""
+    candidates = chain([path], (path.with_stem(f"{path.stem}.{number}") for number in count(2)))
+    return next(each for each in candidates if not each.exists() or is_ours(each))

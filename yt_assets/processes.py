@@ -6,6 +6,8 @@ import os
 
 import psutil
 
+from yt_assets.heap import use_one_heap
+
 
 def name_of(pid: int | None = None) -> str:
     """Its id and start time, since ids are used again."""
@@ -27,4 +29,5 @@ def tune_for_program() -> None:
     gc.set_threshold(200_000, 50, 50)
     # Our matrix products are small, and idle BLAS threads spin on the cores that the models need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    use_one_heap()
     atexit.register(gc.freeze)  # and nothing needs collecting on the way out

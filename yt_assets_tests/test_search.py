@@ -1,4 +1,5 @@
 import shutil
+import threading
 import unicodedata
 from itertools import pairwise
 
@@ -12,7 +13,7 @@ from yt_assets.library.database import open_library
 from yt_assets.search import hnsw
 from yt_assets.search.manifest import read_manifest
 from yt_assets.search.signs import Signs
-from yt_assets_tests.conftest import cli, cli_json, isolate
+from yt_assets_tests.conftest import cli, cli_json, eventually, isolate
 from yt_assets_tests.talks import TALKS, publish_talks
 from yt_assets_tests.youtube import ODDITIES, write_example
 
@@ -153,6 +154,17 @@ def test_search_goes_through_the_hnsw_index(home, monkeypatch):
     monkeypatch.setattr(reader, "nearest", lambda *arguments: np.array([5]))
     monkeypatch.setattr(Signs, "shortlist", lambda *arguments: np.array([], int))
     assert len(api.search("planets", mode="vector").hits) == 1
+
+
+def test_only_a_server_loads_a_large_graph(home, monkeypatch):
+    monkeypatch.setattr(hnsw, "_QUICK_TO_LOAD_ROWS", 1)
+    monkeypatch.setattr("yt_assets.search.snapshot.stays", threading.Event())
+    hnsw.reader.cache_clear()
+    reader = hnsw.reader(hnsw.current_file(read_manifest(home)))
+    assert top("the largest planet", mode="vector")[0] == "astronomy01" and not reader.is_worth_asking
+    api.warm_up()
+    assert eventually(lambda: reader.is_worth_asking, 60)
+    assert top("the largest planet", mode="vector")[0] == "astronomy01"
 
 
 def test_signs_shortlist_the_nearest_in_any_number_of_dimensions():

@@ -100,9 +100,12 @@ def choose_method(captions_only: bool, whisper: bool) -> Method:
 def ingest(current: settings.Settings, watcher: Watcher, ids: list[str], force: bool) -> list[Outcome]:
     if not ids:
         return []
+    from yt_assets.pipeline import head_start
+
+    started = head_start.begin(current, ids)
     from yt_assets.pipeline import runs
 
-    outcomes = runs.ingest(current, watcher, ids, force)
+    outcomes = runs.ingest(current, watcher, ids, force, started)
     keep_index_up(current, watcher)
     return outcomes
 

@@ -70,7 +70,9 @@ def search(
 def warm_up() -> None:
     """Load the indexes and the model ahead of the first search. Any trouble is left for that search to report."""
     from yt_assets.search.embedder import load_embedder
-    from yt_assets.search.snapshot import with_snapshot
+    from yt_assets.search.snapshot import stays, with_snapshot
+
+    stays.set()
 
     def load(snapshot: "Snapshot") -> None:
         model = snapshot.manifest.model or ""

@@ -7,7 +7,6 @@ import time
 from yt_assets import api, processes, settings
 from yt_assets.api.jobs import Job
 from yt_assets.files import explain
-from yt_assets.models.heap import use_one_heap
 from yt_assets.records import Outcome, Stage, Watcher
 
 _SAVE_EVERY_S = 0.5
@@ -54,6 +53,5 @@ def run(job: Job) -> None:
 
 if __name__ == "__main__":
     processes.tune_for_program()
-    use_one_heap()
     for line in sys.stdin:
         run(api.get_job(line.strip()))

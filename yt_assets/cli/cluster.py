@@ -13,9 +13,7 @@ commands = typer.Typer()
 @commands.command()
 def worker() -> None:
     """Run Whisper for the machine that holds the library, until stopped."""
-    from yt_assets.models.heap import use_one_heap
 
-    use_one_heap()
     cluster.work(lambda line: warn(f"{datetime.now():%H:%M:%S} {line}"))
 
 

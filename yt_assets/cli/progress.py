@@ -68,9 +68,6 @@ class _Bars(_Lines):
 
 @contextmanager
 def watching(on_finished: Callable[[api.Outcome], None] = lambda outcome: None) -> Iterator[api.Watcher]:
-    from yt_assets.models.heap import use_one_heap
-
-    use_one_heap()  # every command that may run Whisper starts here, before its first thread
     if not sys.stderr.isatty():
         yield _Lines(on_finished)
         return

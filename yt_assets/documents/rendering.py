@@ -11,8 +11,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from yt_assets import text
-from yt_assets.files import write_atomically
-from yt_assets.neighbours import first_free
+from yt_assets.files import first_free, write_atomically
 from yt_assets.records import link_to
 
 # With Obsidian's tags, comments and highlights.

@@ -15,6 +15,7 @@ from yt_assets.files import BusyError, explain, locked
 from yt_assets.library import queue
 from yt_assets.library.database import open_library
 from yt_assets.pipeline.events import log_event
+from yt_assets.pipeline.head_start import HeadStart
 from yt_assets.pipeline.shared import PostponedError, Shared
 from yt_assets.pipeline.stages import Facts, Journey, UnwantedError
 from yt_assets.records import STAGES, Failure, Outcome, OutcomeStatus, Stage, Watcher
@@ -40,10 +41,18 @@ class _StoppedError(BaseException):
 
 class Batch:
     def __init__(
-        self, settings: Settings, watcher: Watcher, ids: Sequence[str], *, force: bool, background: bool, until: Stage
+        self,
+        settings: Settings,
+        watcher: Watcher,
+        ids: Sequence[str],
+        *,
+        force: bool,
+        background: bool,
+        until: Stage,
+        head_start: HeadStart | None,
     ) -> None:
         self._settings, self._watcher, self._force, self._until = settings, watcher, force, until
-        self._ids, self._shared = ids, Shared(settings, background, len(ids))
+        self._ids, self._shared = ids, Shared(settings, background, len(ids), head_start)
         self._events: SimpleQueue[Reached | Finished] = SimpleQueue()
         self._stopping = threading.Event()
 

@@ -6,6 +6,7 @@ from typing import Any
 import dagster as dg
 
 from yt_assets import processes, settings
+from yt_assets.pipeline.head_start import HeadStart
 from yt_assets.records import Watcher
 
 PROCESS_TAG, _RUN_TAG = "yt/process", "yt/run"
@@ -15,6 +16,7 @@ PROCESS_TAG, _RUN_TAG = "yt/process", "yt/run"
 class Workbench:
     settings: settings.Settings
     watcher: Watcher = field(default_factory=Watcher)
+    head_start: HeadStart | None = None
     # What an asset made, for a caller in the same process.
     result: Any = None
 

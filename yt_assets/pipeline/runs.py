@@ -19,55 +19,52 @@ from yt_assets.settings import Settings
 
 if TYPE_CHECKING:
     from yt_assets.documents.digest import Written
+    from yt_assets.pipeline.head_start import HeadStart
 
 
-def ingest(settings: Settings, watcher: Watcher, ids: Sequence[str], force: bool) -> list[Outcome]:
-    return _for_videos(settings, watcher, ids, jobs.ingest.name, {"ingest_videos": {"config": {"force": force}}})
+def ingest(
+    settings: Settings, watcher: Watcher, ids: Sequence[str], force: bool, head_start: "HeadStart | None" = None
+) -> list[Outcome]:
+    bench = Workbench(settings, watcher, head_start)
+    return _for_videos(bench, ids, jobs.ingest.name, {"ingest_videos": {"config": {"force": force}}})
 
 
 def summarize(settings: Settings, watcher: Watcher, ids: Sequence[str], force: bool) -> list[Outcome]:
-    return _for_videos(settings, watcher, ids, jobs.summarize.name, {"summarized": {"config": {"force": force}}})
+    bench = Workbench(settings, watcher)
+    return _for_videos(bench, ids, jobs.summarize.name, {"summarized": {"config": {"force": force}}})
 
 
-def _for_videos(
-    settings: Settings, watcher: Watcher, ids: Sequence[str], job: str, ops: dict[str, Any]
-) -> list[Outcome]:
-    instance = open_instance(settings.home)
-    partitions.register(instance, settings.home, ids)
-    watcher.planned(list(ids))
+def _for_videos(bench: Workbench, ids: Sequence[str], job: str, ops: dict[str, Any]) -> list[Outcome]:
+    instance = open_instance(bench.settings.home)
+    partitions.register(instance, bench.settings.home, ids)
+    bench.watcher.planned(list(ids))
     outcomes: dict[str, Outcome] = {}
     remaining = list(ids)
     # Worked out anew for each run, since Dagster refuses a range whose end was deleted meanwhile.
     while stretch := next(partitions.stretches(instance, remaining), None):
         remaining = [video_id for video_id in remaining if video_id not in stretch]
-        outcomes |= {each.video_id: each for each in _run(settings, watcher, job, ops, partitions.tags_for(stretch))}
+        outcomes |= {each.video_id: each for each in _run(bench, job, ops, partitions.tags_for(stretch))}
     return [outcomes[video_id] for video_id in ids if video_id in outcomes]
 
 
 def poll(settings: Settings, watcher: Watcher, deep: bool, overrides: Overrides) -> Discovery:
     since = overrides.since and overrides.since.isoformat()
     config = {"deep": deep, "since": since, "min_duration_s": overrides.min_duration_s}
-    found: Discovery = _run(settings, watcher, jobs.poll.name, {"subscriptions": {"config": config}})
+    found: Discovery = _run(Workbench(settings, watcher), jobs.poll.name, {"subscriptions": {"config": config}})
     return found
 
 
 def index(settings: Settings, watcher: Watcher) -> None:
-    _run(settings, watcher, jobs.index.name)
+    _run(Workbench(settings, watcher), jobs.index.name)
 
 
 def digest(settings: Settings, day: date) -> "Written":
-    written: Written = _run(settings, Watcher(), jobs.digest.name, tags={"dagster/partition": day.isoformat()})
+    written: Written = _run(Workbench(settings), jobs.digest.name, tags={"dagster/partition": day.isoformat()})
     return written
 
 
-def _run(
-    settings: Settings,
-    watcher: Watcher,
-    job: str,
-    ops: dict[str, Any] | None = None,
-    tags: dict[str, str] | None = None,
-) -> Any:
-    bench, run_id = Workbench(settings, watcher), str(uuid4())
+def _run(bench: Workbench, job: str, ops: dict[str, Any] | None = None, tags: dict[str, str] | None = None) -> Any:
+    settings, run_id = bench.settings, str(uuid4())
     run = defs.resolve_job_def(job).execute_in_process(
         run_config={"ops": ops or {}, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
         instance=open_instance(settings.home),

@@ -77,7 +77,7 @@ def _daemon(settings: Settings) -> Iterator[subprocess.Popen[bytes]]:
     log.parent.mkdir(exist_ok=True)
     command = [sys.executable, "-m", "yt_assets.pipeline.daemon", "run", "-m", _MODULE, "--log-level", "error"]
     command += ["--code-server-log-level", "error"]
-    env = {"MALLOC_ARENA_MAX": "1", **os.environ}  # `models.heap.use_one_heap`, for the runs that it starts
+    env = {"MALLOC_ARENA_MAX": "1", **os.environ}  # `heap.use_one_heap`, for the runs that it starts
     with log.open("wb") as output:
         daemon = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=output, env=env)
     try:

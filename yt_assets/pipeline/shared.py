@@ -2,15 +2,19 @@
 
 import threading
 from collections.abc import Iterator
+from concurrent.futures import wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 
 from yt_assets.errors import FailureKind, SourceError
+from yt_assets.pipeline.head_start import HeadStart
 from yt_assets.records import Progress, TranscriptSource
 from yt_assets.search import embedding
 from yt_assets.settings import Settings
+from yt_assets.sources import youtube
 from yt_assets.sources.connection import Connection
 from yt_assets.sources.pacing import Pacer
+from yt_assets.sources.tracks import Info
 
 # One blocked video may be alone in that. This many in a row mean the address is, and more requests prolong it.
 _BLOCKS_BEFORE_GIVING_UP = 5
@@ -23,10 +27,13 @@ class PostponedError(Exception):
 
 
 class Shared:
-    def __init__(self, settings: Settings, background: bool, batch_size: int) -> None:
+    def __init__(
+        self, settings: Settings, background: bool, batch_size: int, head_start: HeadStart | None = None
+    ) -> None:
         self.settings, self._background = settings, background
         self._bulk = background or batch_size > _FEW
-        self._connection: Connection | None = None
+        self._head_start = head_start
+        self._connection = head_start.connection if head_start else None
         self._network, self._whisper = threading.Lock(), threading.Lock()
         # With workers, most of the videos under way are only waiting.
         self.at_once = settings.cluster_videos if settings.cluster_broker else _AT_ONCE
@@ -52,6 +59,13 @@ class Shared:
                 raise
             self._blocks_in_a_row = 0
             pacer.note_success()
+
+    def look_up(self, connection: Connection, video_id: str, progress: Progress) -> Info:
+        if self._head_start is None:
+            return youtube.look_up(connection, video_id)
+        while wait([self._head_start.info], timeout=0.2).not_done:
+            progress("downloading", 0, 1)  # which raises once the batch is stopped
+        return self._head_start.info.result()
 
     def turn_for(self, source: TranscriptSource, progress: Progress) -> AbstractContextManager[object]:
         """Whisper fills every core, so two at once would only finish both later."""

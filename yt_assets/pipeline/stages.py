@@ -70,7 +70,7 @@ class Journey:
             with self._shared.youtube(self._progress) as connection:
                 self._progress("downloading", 0, 1)
                 self._shared.preload_embedder()
-                info = youtube.look_up(connection, self._id)
+                info = self._shared.look_up(connection, self._id, self._progress)
                 metadata = youtube.metadata_of(info)
                 self._describe(metadata)
                 youtube.check_finished(info)

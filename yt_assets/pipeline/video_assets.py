@@ -61,6 +61,7 @@ def ingest_videos(
         force=config.force,
         background=config.background,
         until=until,
+        head_start=bench.head_start,
     )
     outcomes: list[Outcome] = []
     bench.result = outcomes

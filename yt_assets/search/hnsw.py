@@ -23,6 +23,7 @@ _OPTIONS = "metric = 'ip', M = 24, ef_construction = 128"
 _BREADTH = 128  # how many candidates a search of the graph keeps
 # Any other optimizer only works over the query's 384 constants again, which takes longer than the search.
 _OPTIMIZERS = "'extension', 'expression_rewriter', 'top_n', 'unused_columns'"
+_QUICK_TO_LOAD_ROWS = 50_000
 _ROWS_PER_INSERT = 20_000
 # Newer rows are scanned exactly, which takes about a millisecond for this many.
 MAX_UNINDEXED_ROWS = 4_000
@@ -103,10 +104,16 @@ class Reader:
     def __init__(self, file: Path) -> None:
         self._db = _connect(file, read_only=True)
         self._one_at_a_time = threading.Lock()
+        self.is_worth_asking = rows_in(file) <= _QUICK_TO_LOAD_ROWS
         self.signs = Signs.from_bytes(*self._db.execute("FROM signs").fetchall()[0])
         others = f"SELECT string_agg(name, ',') FROM duckdb_optimizers() WHERE name NOT IN ({_OPTIMIZERS})"
         self._db.execute("SET disabled_optimizers = ?", self._db.execute(others).fetchall()[0])
         self._db.execute(f"SET hnsw_ef_search = {_BREADTH}")
+
+    def load(self) -> None:
+        """A large graph takes a second and a gigabyte to load, which pays only in a process that stays."""
+        self.nearest(self.signs.centre, 1)
+        self.is_worth_asking = True
 
     def nearest(self, vector: NDArray[np.float32], limit: int) -> NDArray[np.int64]:
         with self._one_at_a_time:

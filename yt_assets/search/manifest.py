@@ -43,7 +43,9 @@ class Videos:
         return len(self.lines)
 
     def __getitem__(self, index: int) -> Placed:
-        return Placed(Listed(*json.loads(self.lines[index])), *self.places[index].item()[1:])
+        if self._parsed:
+            return self._parsed[index]
+        return Placed(Listed(*json.loads(self.lines[index].decode())), *self.places[index].item()[1:])
 
     def __iter__(self) -> Iterator[Placed]:
         if self._parsed is None:

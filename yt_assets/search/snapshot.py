@@ -1,5 +1,6 @@
 """A consistent, read-only view of the indexes, kept warm between searches."""
 
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -26,6 +27,7 @@ _SAMPLE_SIZE = 1024
 _SCAN_BLOCK = 8192
 _MAX_INDEXED_LIMIT = 1024
 _ROWS_PER_SHORTLISTED = 200
+stays = threading.Event()  # set in a server, which will search again
 _second_core = ThreadPoolExecutor(1, "hnsw")
 
 
@@ -80,12 +82,15 @@ class Snapshot:
             return self.scan(vector, self.live_rows, limit)
         try:
             reader = hnsw.reader(file)
-            # VSS reads each result's vector back from the table, so it is asked only for the very best.
-            by_graph = _second_core.submit(reader.nearest, vector, max(limit // 4, 10))
-            shortlist = reader.signs.shortlist(vector, 8 * limit + hnsw.rows_in(file) // _ROWS_PER_SHORTLISTED)
-            live = self.only_live(shortlist)
+            count, by_graph = 8 * limit + hnsw.rows_in(file) // _ROWS_PER_SHORTLISTED, None
+            if reader.is_worth_asking:
+                # VSS reads each result's vector back from the table, so it is asked only for the very best.
+                by_graph = _second_core.submit(reader.nearest, vector, max(limit // 4, 10))
+            elif stays.is_set():
+                _second_core.submit(reader.load)
+            live = self.only_live(shortlist := reader.signs.shortlist(vector, count if by_graph else 4 * count))
             found = [self.scan(vector, live, limit), self._nearest_newer(vector, hnsw.rows_in(file), limit)]
-            found.append(self.only_live(by_graph.result()))
+            found += [self.only_live(by_graph.result())] if by_graph else []
         except duckdb.Error:
             with suppress(OSError):
                 file.unlink()  # damaged; the `search_index` asset builds another

@@ -3,9 +3,8 @@
 import hashlib
 from pathlib import Path
 
-from yt_assets.files import write_atomically
+from yt_assets.files import first_free, write_atomically
 from yt_assets.library.database import get_state, open_library, set_state
-from yt_assets.neighbours import first_free
 from yt_assets.settings import Settings
 from yt_assets.subtitles.cues import subtitles_of
 from yt_assets.subtitles.formats import Format, as_srt, as_vtt, render

@@ -21,7 +21,7 @@ from faster_whisper.vad import SpeechTimestampsMap
 from numpy.typing import NDArray
 
 from yt_assets import text
-from yt_assets.models.heap import reusing_memory
+from yt_assets.heap import reusing_memory
 from yt_assets.models.whisper import load_whisper
 from yt_assets.records import Cue, Progress, Span, Transcript, no_progress
 from yt_assets.settings import Settings

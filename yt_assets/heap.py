@@ -14,7 +14,7 @@ _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 def use_one_heap() -> None:
-    """For a program that may run Whisper, before it starts threads. Their own heaps hold no more than 64 MB."""
+    """Before a program starts threads. Their own heaps hold no more than 64 MB."""
     if _glibc:
         _glibc.mallopt(_ARENA_MAX, 1)
 
