@@ -63,7 +63,8 @@ def _offered() -> list[registry.Tool]:
     wanted = set(settings.load().toolsets.replace(",", " ").split()) or known
     if wanted - known:
         raise api.UsageError(f"YT_TOOLSETS takes {', '.join(sorted(known))}, not {', '.join(sorted(wanted - known))}.")
-    return [tool for tool in registry.TOOLS if tool.toolset in wanted or tool.function.__name__ == "job"]
+    offered = [tool for tool in registry.TOOLS if tool.toolset in wanted or tool.function.__name__ == "job"]
+    return sorted(offered, key=lambda tool: (tool.toolset != "videos", tool.toolset))
 
 
 def _prompt(book: skills.Playbook) -> Prompt:
@@ -82,8 +83,10 @@ def _prompt(book: skills.Playbook) -> Prompt:
     )
 
 
-def _warm_up_soon() -> None:
-    threading.Timer(0.3, api.warm_up).start()  # after the handshake, which it would slow
+def _warm_up_soon() -> threading.Timer:
+    timer = threading.Timer(0.3, api.warm_up)  # after the handshake, which it would slow
+    timer.start()
+    return timer
 
 
 def http_app() -> Any:
@@ -99,7 +102,9 @@ def main() -> None:
     processes.tune_for_program()
     try:
         server = build()
-        _warm_up_soon()
+        warming = _warm_up_soon()
         server.run()
+        warming.cancel()
+        warming.join()  # once Python is shutting down, its imports would fail
     except api.YtError as error:
         sys.exit(f"yt-ai-mcp: {error}")
