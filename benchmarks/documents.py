@@ -12,8 +12,6 @@ from benchmarks import programs
 from benchmarks.programs import Program
 from yt_assets_tests.standin.process import serving
 
-_CLIPS_PER_VIDEO, _CLIP_S = 2, 45
-
 
 def _ffmpeg(*arguments: object) -> str:
     command = ["ffmpeg", "-hide_banner", "-y", *map(str, arguments)]
@@ -21,13 +19,13 @@ def _ffmpeg(*arguments: object) -> str:
 
 
 def _catalogue(folder: Path, footage: Path) -> list[dict]:
-    """Three videos whose sentences last 45 s, so that both programs cut the very same clips."""
+    """Three videos whose passages last 45 s, so that both programs cut the very same clips."""
     dash = ["-movflags", "dash+global_sidx+skip_trailer+frag_keyframe"]
     _ffmpeg("-i", footage, "-an", "-vf", "scale=1280:720,fps=30", "-g", 150, "-crf", 20, folder / "once.mp4")
     _ffmpeg("-stream_loop", -1, "-i", folder / "once.mp4", "-t", 300, "-c", "copy", *dash, folder / "video.mp4")
     _ffmpeg("-f", "lavfi", "-i", "anoisesrc=c=pink:a=0.2:d=300", "-ac", 2, folder / "audio.m4a")
-    cue = "{0}\n00:0{0}:00,000 --> 00:0{0}:45,000\nSentence {0}.\n\n"
-    (folder / "en.srt").write_text("".join(map(cue.format, range(5))))
+    spans = [(f"0{minute}:{start}", f"0{minute}:{end}") for minute in range(5) for start, end in (("00", 20), (20, 45))]
+    (folder / "en.srt").write_text("".join(f"1\n00:{a},000 --> 00:{b},000\nA sentence.\n\n" for a, b in spans))
     channel = {"id": f"UC{'reel':0<22}", "handle": "@reel", "title": "Reel"}
     shared = {"channel": channel["id"], "duration": 300, "published": "2026-06-01T00:00:00Z", "title": "Footage"}
     media = {
@@ -50,7 +48,7 @@ def _likeness(reel: Path, source: Path) -> str:
 def reels(peer_env: Path, footage: Path, scratch: Path) -> None:
     (folder := scratch / "catalogue").mkdir()
     videos = _catalogue(folder, footage)
-    marks = json.dumps([{"start_s": 60 * (1 + clip), "label": "A clip"} for clip in range(_CLIPS_PER_VIDEO)])
+    marks = json.dumps([{"start_s": 60, "label": "A clip"}])
     with serving(folder, latency_ms=80) as youtube:
         pair, runs, notes = programs.both(peer_env, scratch, youtube.env), [], []
         for each in pair:

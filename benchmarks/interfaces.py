@@ -73,17 +73,17 @@ async def _time_tools(program: Program, video: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("home", type=Path, help="a home with English videos. It is not changed")
+    parser.add_argument("--only-tools", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         program = Program(Path(sys.executable).parent, shutil.copytree(options.home, Path(scratch, "home")))
         video = json.loads(program.cli("search", QUERY, "--lang", "en", "--json").output)[0]["video_id"]
         print("| Work | First | Again |\n| --- | --- | --- |")
-        for command in _commands(video):
+        for command in [] if options.only_tools else _commands(video):
             name = " ".join(str(word) for word in command if word not in (video, QUERY))
             _show(f"yt-ai {name}", [program.cli(*command).seconds for _ in range(REPEATS)])
         asyncio.run(_time_tools(program, video))
         print(f"| yt-ai backup | {program.cli('backup', Path(scratch, 'backup')).seconds:.2f} s | |")
-        print(f"| yt-ai delete | {program.cli('delete', video).seconds:.2f} s | |")
 
 
 if __name__ == "__main__":

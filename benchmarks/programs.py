@@ -1,6 +1,7 @@
 """The two programs under test, each with a library of its own, and how they are timed."""
 
 import argparse
+import compileall
 import json
 import os
 import statistics
@@ -97,7 +98,9 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 
 def both(peer_env: Path, scratch: Path, env: dict[str, str]) -> tuple[Program, Program]:
-    """Ours and the peer."""
+    """Ours and the peer, both with their bytecode compiled, as an install leaves it."""
+    for package in ("yt_assets", "mcp_bridge"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     if not (peer_env / "bin" / "yt-ai").exists():
         subprocess.run(["uv", "venv", "--clear", peer_env], check=True)
         subprocess.run(["uv", "pip", "install", "--compile-bytecode", "-p", peer_env, PEER], check=True)

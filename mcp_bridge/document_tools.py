@@ -7,7 +7,7 @@ from typing import Literal
 from mcp_bridge import waiting
 from mcp_bridge.registry import Json, tool
 from yt_assets import api, settings
-from yt_assets.files import file_name
+from yt_assets.text import file_name
 
 
 def _choice(since: str, max_minutes: float, query: str, videos: str) -> Json:

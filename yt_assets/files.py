@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
@@ -12,14 +11,9 @@ from pathlib import Path
 
 from filelock import lock_descriptor, unlock_descriptor
 
-from yt_assets import text
 from yt_assets.errors import FailureKind, NotFoundError, SourceError, UsageError, YtError
 
 MAX_TEXT_FILE_MB = 100
-# What Windows forbids in a name, and what would break an Obsidian link to it.
-_NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|#^\[\]%]')
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.I)
-_NAME_SIZE = 150
 _NEARLY_FULL_BYTES = 10_000_000
 
 
@@ -101,11 +95,6 @@ def decode(content: bytes, name: str) -> str:
         return content.decode(encoding)
     except (UnicodeError, LookupError):
         raise SourceError(FailureKind.PERMANENT, f"{name} is cut short or mixes encodings. Save it as UTF-8.") from None
-
-
-def file_name(words: str) -> str:
-    name = text.shorten(text.clean(_NOT_IN_NAMES.sub(" ", words)), _NAME_SIZE).strip(". ") or "Untitled"
-    return f"_{name}" if _DEVICE.match(name) else name
 
 
 def first_free(path: Path, is_ours: Callable[[Path], bool]) -> Path:

@@ -12,6 +12,10 @@ UNSPACED = "\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
 _UNSAFE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]")
 _SPACED_LETTER = rf"[^\W{HANGUL}{UNSPACED}]"
 _NEEDS_NO_SPACE = re.compile(f"[{UNSPACED}\u3001\u3002\u300c-\u300f\uff01-\uff1f]")
+# What Windows forbids in a name, and what would break an Obsidian link to it.
+_NOT_IN_NAMES = re.compile(r'[\\/:*?"<>|#^\[\]%]')
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", re.I)
+_NAME_SIZE = 150
 
 
 def clean_lines(text: str) -> str:
@@ -41,6 +45,11 @@ def size(text: str) -> int:
 
 def shorten(text: str, max_size: int) -> str:
     return text if size(text) <= max_size else text.encode()[: max_size - 3].decode(errors="ignore").rstrip() + "…"
+
+
+def file_name(words: str) -> str:
+    name = shorten(clean(_NOT_IN_NAMES.sub(" ", words)), _NAME_SIZE).strip(". ") or "Untitled"
+    return f"_{name}" if _DEVICE.match(name) else name
 
 
 def timestamp(seconds: float) -> str:

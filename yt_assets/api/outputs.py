@@ -4,9 +4,9 @@ from pathlib import Path
 
 from yt_assets import settings
 from yt_assets.errors import UsageError
-from yt_assets.files import file_name
 from yt_assets.library import videos
 from yt_assets.library.database import open_library
+from yt_assets.text import file_name
 
 
 def output_path(out: str | Path | None, name: str, suffixes: str, home_folder: str | None) -> Path:

@@ -10,10 +10,10 @@ from yt_assets.api.arguments import Day
 from yt_assets.api.outputs import output_path
 from yt_assets.api.videos import VideoDetail, list_videos
 from yt_assets.errors import UsageError
-from yt_assets.files import file_name
 from yt_assets.library import summaries, transcripts
 from yt_assets.library.database import open_library
 from yt_assets.records import Stage, Watcher
+from yt_assets.text import file_name
 
 if TYPE_CHECKING:
     from yt_assets.documents.typesetting.pdf import Rendered

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from yt_assets.documents.rendering import render, was_written, write_unless_edited
-from yt_assets.files import file_name
 from yt_assets.library.summaries import Summary
 from yt_assets.records import Span, Video
+from yt_assets.text import file_name
 
 _ID_IN_NAME = re.compile(r".* \(([\w-]+)\)\.md")
 

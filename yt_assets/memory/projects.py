@@ -106,10 +106,9 @@ def named(home: Path, name: str) -> Project:
 
 
 def file_name(title: str) -> str:
-    """Readable, and allowed on every system."""
-    plain = "-".join(re.sub(r"""[<>:"/\\|?*@#^\[\]`'$;&(){}!,]""", " ", text.clean(title)).split()).lower()
-    plain = plain.encode()[:100].decode(errors="ignore").strip(".-~") or "untitled"
-    return f"_{plain}" if re.match(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)", plain) else plain
+    """Also easy to type in a shell, and free of the @ in a project's key."""
+    plain = "-".join(text.file_name(re.sub(r"[@`'$;&(){}!,]", " ", title)).lower().split())
+    return text.file_name(plain.encode()[:100].decode(errors="ignore").strip(".-~")).lower()
 
 
 def _mark(name: str) -> str:

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qs, quote, unquote, urlsplit
-from urllib.request import url2pathname
 
 from yt_assets import text
 from yt_assets.errors import UsageError
+from yt_assets.sources.local import path_of
 
 VIDEO_ID = r"[0-9A-Za-z_-]{11}"
 CHANNEL_ID = r"UC[0-9A-Za-z_-]{22}"
@@ -58,7 +58,7 @@ def is_video_id(word: str) -> bool:
 def parse_source(source: str) -> Link | Path:
     source = source.strip()
     try:
-        path = Path(url2pathname(urlsplit(source).path) if source.startswith("file:") else source)
+        path = (source.startswith("file:") and path_of(source)) or Path(source)
         if path.expanduser().is_file():
             return path.expanduser().resolve()
     except (OSError, RuntimeError, ValueError):

@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from yt_assets import text
 from yt_assets.errors import FailureKind, SourceError
@@ -20,11 +19,11 @@ def is_subtitle_file(path: Path) -> bool:
 
 def path_of(url: str) -> Path | None:
     parts = urlsplit(url)
-    return (
-        Path(url2pathname(f"//{parts.netloc}{parts.path}" if parts.netloc else parts.path))
-        if parts.scheme == "file"
-        else None
-    )
+    if parts.scheme != "file":
+        return None
+    from urllib.request import url2pathname  # it brings in all of http and ssl
+
+    return Path(url2pathname(parts.path if parts.netloc in ("", "localhost") else f"//{parts.netloc}{parts.path}"))
 
 
 def describe(path: Path) -> Metadata:
