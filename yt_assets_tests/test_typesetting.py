@@ -187,3 +187,13 @@ def test_any_formula_is_a_tree_or_refused(latex):
         assert formula(latex)["tag"].startswith("m")
     except api.UsageError as error:
         assert "LaTeX" in str(error)
+
+
+@pytest.mark.parametrize(
+    "source",
+    ["> " * 30 + "lost", "*" * 4000 + "a" + "*" * 4000, "$" + r"\frac{a}{" * 60 + "b" + "}" * 60 + "$"],
+    ids=["quotes", "emphasis", "fractions"],
+)
+def test_deep_nesting_is_refused_with_its_line(source):
+    with pytest.raises(api.UsageError, match=r"deep\.md:3: .*nested too deeply"):
+        api.slides(written("deep.md", f"# Deep\n\n{source}"))

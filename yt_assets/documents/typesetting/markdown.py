@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from yt_assets.files import read_text
 # Each has a `kind`, its `line`, and `children`; a leaf has `text`.
 Node = dict[str, Any]
 MAX_MARKDOWN_MB = 3
+_MAX_DEPTH = 19  # the parser silently drops what lies deeper
 
 _FRONT_MATTER = re.compile(r"\s*--- *\n(?=[\w-]+:)(.*?)\n--- *(?:\n|$)", re.S)
 _COMMENT = re.compile(r"<!--.*?(?:-->|$)|<style\b.*?(?:</style>|$)", re.S | re.I)
@@ -51,7 +53,12 @@ def parse(source: str, path: Path) -> Document:
     if head := _FRONT_MATTER.match(source):
         front = _front_matter(head[1], path)
         source = "\n" * head[0].count("\n") + source[head.end() :]
-    tree = SyntaxTreeNode(_parser().parse(_BESIDE_STARS.sub(_INVISIBLE, source)))
+    tokens = _parser().parse(_BESIDE_STARS.sub(_INVISIBLE, source))
+    for token in tokens:
+        if token.level + max(accumulate(each.nesting for each in token.children or []), default=0) >= _MAX_DEPTH:
+            line = token.map[0] + 1 if token.map else 1
+            raise UsageError(f"{path.name}:{line}: Lists, quotes or emphasis are nested too deeply. Flatten them.")
+    tree = SyntaxTreeNode(tokens)
     notes = {
         note.meta["id"]: note for block in tree.children if block.type == "footnote_block" for note in block.children
     }

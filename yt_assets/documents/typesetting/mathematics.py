@@ -11,6 +11,7 @@ from yt_assets import text
 from yt_assets.errors import UsageError
 
 MAX_FORMULA_LENGTH = 5000
+_MAX_DEPTH = 34  # Typst reads JSON to a depth of 128
 # Spellings that the converter misreads, and those that it reads rightly.
 _RESPELLED = {
     r"(\\(?:begin|end))\{(?:aligned|align|alignat\*?|eqnarray\*?)\}": r"\1{align*}",
@@ -40,13 +41,15 @@ def formula(latex: str) -> dict[str, Any]:
     return _node(mathml)
 
 
-def _node(element: Element) -> dict[str, Any]:
+def _node(element: Element, depth: int = 0) -> dict[str, Any]:
+    if depth > _MAX_DEPTH:
+        raise UsageError("The formula is nested too deeply. Split it.")
     words = html.unescape(element.text or "")
     if element.tag == "mtext":
         words = re.sub(r"\\([&%$#_{}])", r"\1", words)
     elif re.match(r"\\[A-Za-z]", words):
         raise UsageError(f"The LaTeX command {words} is not known.")
-    children = [_node(child) for child in element]
+    children = [_node(child, depth + 1) for child in element]
     if element.tag in ("math", "mrow") and len(children) == 1:
         return children[0]
     width = re.fullmatch(r"(-?[\d.]+)em", element.get("width", ""))
