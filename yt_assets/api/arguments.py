@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
 
+from yt_assets import text
 from yt_assets.errors import UsageError
 from yt_assets.records import now
 from yt_assets.sources.links import VideoLink, parse_link, parse_source
@@ -25,6 +26,12 @@ def parse_day(day: Day, name: str, today: date | None = None) -> date | None:
         return date.fromisoformat(typed) if typed else None
     except ValueError:
         raise UsageError(f"{name} must be YYYY-MM-DD, today, yesterday or days ago such as 7d, not {day!r}.") from None
+
+
+def parse_time(at: str | float) -> float:
+    if (seconds := text.parse_timestamp(str(at))) is None:
+        raise UsageError(f"A time is seconds, M:SS or H:MM:SS, not {at!r}.")
+    return seconds
 
 
 def video_id_of(video: str) -> str:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from yt_assets import settings, text
-from yt_assets.api.arguments import Day, check_count, parse_day
+from yt_assets import settings
+from yt_assets.api.arguments import Day, check_count, parse_day, parse_time
 from yt_assets.api.outputs import output_path
 from yt_assets.api.searching import MAX_RESULTS, search
 from yt_assets.api.videos import list_videos, stored_id
@@ -99,13 +99,9 @@ def supercut(
 
 def frame(video: str, at: str | float, out: str | Path | None = None) -> "Frame":
     """The picture at a time such as `83` or `"1:23"`, as PNG, or as JPEG if `out` ends so."""
-    from dataclasses import replace
-
     from yt_assets.documents.frames import frames_at
 
-    if (at_s := text.parse_timestamp(str(at))) is None:
-        raise UsageError(f"A time is seconds, M:SS or H:MM:SS, not {at!r}.")
-    shown = _video(video)
+    at_s, shown = parse_time(at), _video(video)
     target = output_path(out, f"{shown.video_id}_{at_s:g}s", ".png .jpg .jpeg", None) if out else None
     is_png = target is None or target.suffix.lower() == ".png"
     [taken] = frames_at(settings.load(), shown, [at_s], "png" if is_png else "jpg")

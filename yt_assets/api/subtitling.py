@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from yt_assets import settings, text
-from yt_assets.api.arguments import check_count
+from yt_assets import settings
+from yt_assets.api.arguments import check_count, parse_time
 from yt_assets.api.videos import stored_id
 from yt_assets.errors import UsageError
 from yt_assets.library.database import open_library
@@ -69,12 +69,12 @@ def subtitles_translate(video: str, to: str, *, watcher: Watcher | None = None) 
 
 def subtitles_check(video: str, lang: str) -> Checked:
     """Find missing, untranslated, overlong and doubtful sentences. Nothing leaves this machine."""
-    from yt_assets.search.embedder import DEFAULT_MODELS, load_embedder
+    from yt_assets.search.embedder import DEFAULT_LOCAL_MODEL, load_embedder
     from yt_assets.subtitles.checking import check
 
     script = _script(video, lang)
     # Whatever model search uses, this needs a local one that knows many languages.
-    issues = check(script, load_embedder(settings.load(), f"local:{DEFAULT_MODELS['local']}"))
+    issues = check(script, load_embedder(settings.load(), DEFAULT_LOCAL_MODEL))
     return Checked(len(script.sentences) - len(script.missing), len(script.sentences), issues)
 
 
@@ -124,9 +124,7 @@ def subtitles_preview(video: str, lang: str | None = None, at: Sequence[str | fl
     from yt_assets.subtitles.screening import preview
 
     check_count(len(at) or None, "The number of times", MAX_PREVIEWS)
-    times = [seconds for each in at if (seconds := text.parse_timestamp(str(each))) is not None]
-    if len(times) < len(at):
-        raise UsageError("A time is seconds, M:SS or H:MM:SS.")
+    times = [parse_time(each) for each in at]
     return preview(settings.load(), _script(video, lang), times)
 
 

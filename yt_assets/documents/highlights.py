@@ -14,7 +14,7 @@ from yt_assets.library import summaries, transcripts
 from yt_assets.library.database import open_library
 from yt_assets.library.summaries import Highlight
 from yt_assets.records import Hit, Progress, Span, Video, link_to
-from yt_assets.search.embedder import DEFAULT_MODELS, load_embedder
+from yt_assets.search.embedder import DEFAULT_LOCAL_MODEL, load_embedder
 from yt_assets.search.query import Query
 from yt_assets.search.snapshot import Snapshot, with_snapshot
 from yt_assets.search.terms import terms_of
@@ -26,7 +26,7 @@ _LONGEST_S = 75
 _LONG_SILENCE_S = 5
 _LABEL_SIZE = 200
 # Cosines. The default model's stay below 0.8 for most texts on another subject.
-_NEAR_THE_BEST, _UNRELATED = 0.09, {f"local:{DEFAULT_MODELS['local']}": 0.8}
+_NEAR_THE_BEST, _UNRELATED = 0.09, {DEFAULT_LOCAL_MODEL: 0.8}
 
 
 @dataclass(frozen=True)

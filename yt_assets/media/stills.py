@@ -59,7 +59,7 @@ def contact_sheet(pictures: Sequence[bytes]) -> bytes:
 def _frame_at(container: Any, stream: Any, seconds: float) -> av.VideoFrame:
     target = int(seconds / stream.time_base) + (stream.start_time or 0)
     shown = None
-    for frame in frames_from(container, stream, target):
+    for frame in _frames_from(container, stream, target):
         if shown is not None and frame.pts > target:
             break
         shown = frame
@@ -68,7 +68,7 @@ def _frame_at(container: Any, stream: Any, seconds: float) -> av.VideoFrame:
     return shown
 
 
-def frames_from(container: Any, stream: Any, target: int) -> Iterator[Any]:
+def _frames_from(container: Any, stream: Any, target: int) -> Iterator[Any]:
     """From the last keyframe before `target`. In a file without an index, such as MPEG-TS, a seek can land after it."""
     for back_s in (0, 15):
         container.seek(max(target - int(back_s / stream.time_base), 0), stream=stream)

@@ -17,7 +17,7 @@ from yt_assets.memory.listing import Stamps
 from yt_assets.memory.projects import Project
 from yt_assets.search import keywords
 from yt_assets.search.embedder import Vectors, load_embedder, unit
-from yt_assets.search.snapshot import Rows
+from yt_assets.search.snapshot import Rows, best_rows
 from yt_assets.settings import Settings
 
 Result = TypeVar("Result")
@@ -88,21 +88,17 @@ class Corpus:
         return self._vectors[np.searchsorted(self.live_rows, rows)]
 
     def scan(self, vector: Vectors, rows: Rows, limit: int) -> Rows:
-        return rows[_best(self.vectors_at(rows) @ vector, limit)]
+        return best_rows(rows, self.vectors_at(rows) @ vector, limit)
 
     def nearest(self, vector: Vectors, limit: int) -> Rows:
         if len(self.live_rows) <= _MAX_SCAN:
-            return self.live_rows[_best(self._vectors @ vector, limit)]
-        shortlist = _best(self._topics @ vector, _SHORTLIST).tolist()
+            return best_rows(self.live_rows, self._vectors @ vector, limit)
+        shortlist = best_rows(np.arange(len(self._topics)), self._topics @ vector, _SHORTLIST).tolist()
         return self.scan(vector, np.concatenate([self.rows_of(page) for page in shortlist]), limit)
 
     def only_live(self, rows: Rows) -> Rows:
         live: Rows = rows[self.owners[rows] >= 0]
         return live
-
-
-def _best(scores: Vectors, limit: int) -> Rows:
-    return np.argpartition(-scores, min(limit, len(scores) - 1))[:limit]
 
 
 class Shelf:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from yt_assets.search.embedder import DEFAULT_MODELS, Vectors, chosen_model, unit
+from yt_assets.search.embedder import DEFAULT_LOCAL_MODEL, Vectors, chosen_model, unit
 from yt_assets.search.manifest import VECTOR_TYPE
 from yt_assets.settings import Settings
 
@@ -31,7 +31,7 @@ class Space:
 
 def model_for(settings: Settings) -> str:
     """Always a local one: agreeing to send public transcripts to a service is not agreeing to send one's notes."""
-    return chosen_model(settings) if settings.embedding_backend == "local" else f"local:{DEFAULT_MODELS['local']}"
+    return chosen_model(settings) if settings.embedding_backend == "local" else DEFAULT_LOCAL_MODEL
 
 
 def digest_of(passage: str) -> int:

@@ -13,6 +13,7 @@ from yt_assets.settings import Settings
 
 Vectors = NDArray[np.float32]
 DEFAULT_MODELS = {"local": "ibm-granite/granite-embedding-97m-multilingual-r2", "openai": "text-embedding-3-small"}
+DEFAULT_LOCAL_MODEL = f"local:{DEFAULT_MODELS['local']}"
 
 
 class _Backend(Protocol):

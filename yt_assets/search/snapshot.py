@@ -73,7 +73,7 @@ class Snapshot:
     def scan(self, vector: Vectors, rows: Rows, limit: int) -> Rows:
         """The exact nearest of `rows`."""
         blocks = [self.vectors_at(rows[at : at + _SCAN_BLOCK]) @ vector for at in range(0, len(rows), _SCAN_BLOCK)]
-        return _top(rows, np.concatenate(blocks), limit) if blocks else rows
+        return best_rows(rows, np.concatenate(blocks), limit) if blocks else rows
 
     def nearest(self, vector: Vectors, limit: int) -> Rows:
         """The best of what the HNSW index and the signs propose, and of all the rows that are newer than they."""
@@ -103,7 +103,7 @@ class Snapshot:
         if newer is None or newer[0] != first_row:
             rows = self.live_rows[self.live_rows >= first_row]
             newer = self._newer = first_row, rows, self.vectors_at(rows)
-        return _top(newer[1], newer[2] @ vector, limit)
+        return best_rows(newer[1], newer[2] @ vector, limit)
 
     def only_live(self, rows: Rows) -> Rows:
         known = rows[rows < self.manifest.rows]
@@ -111,7 +111,7 @@ class Snapshot:
         return live
 
 
-def _top(rows: Rows, similarity: Vectors, limit: int) -> Rows:
+def best_rows(rows: Rows, similarity: Vectors, limit: int) -> Rows:
     return rows[np.argpartition(-similarity, limit)[:limit]] if len(rows) > limit else rows
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from yt_assets.files import first_free, write_atomically
+from yt_assets.files import first_free, sha256_of, write_atomically
 from yt_assets.library.database import get_state, open_library, set_state
 from yt_assets.settings import Settings
 from yt_assets.subtitles.cues import subtitles_of
@@ -32,15 +32,12 @@ def export_srt_and_vtt(settings: Settings, script: Script) -> Path:
 
 def _keep(settings: Settings, name: str, content: bytes) -> Path:
     """In the home, an edited file gets a numbered neighbour."""
+    digest = hashlib.sha256(content).hexdigest()
     with open_library(settings.home) as db:
 
         def is_ours(file: Path) -> bool:
-            return _digest(file.read_bytes()) in (get_state(db, f"subtitles/{file.name}"), _digest(content))
+            return sha256_of(file) in (get_state(db, f"subtitles/{file.name}"), digest)
 
         write_atomically(path := first_free(settings.home / "subtitles" / name, is_ours), content)
-        set_state(db, f"subtitles/{path.name}", _digest(content))
+        set_state(db, f"subtitles/{path.name}", digest)
     return path
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
