@@ -10,9 +10,9 @@ import numpy as np
 import psutil
 
 from yt_assets import settings
-from yt_assets.pipeline.cluster import dispatch
 from yt_assets.records import no_progress
-from yt_assets.transcripts.audio import RATE
+from yt_assets.speech.audio import RATE
+from yt_assets.speech.cluster import dispatch
 from yt_assets_tests import servers
 from yt_assets_tests.conftest import free_port
 from yt_assets_tests.recordings import lecture, recording

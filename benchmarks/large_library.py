@@ -14,7 +14,7 @@ from yt_assets.library import chunks, transcripts, videos
 from yt_assets.library.database import open_library
 from yt_assets.records import Chunk, Cue, Metadata, Stage, Transcript, now
 from yt_assets.search.embedder import chosen_model, load_embedder, unit
-from yt_assets.sources.links import watch_url
+from yt_assets.sources.youtube.links import watch_url
 from yt_assets.transcripts.captions import read_subtitle_file
 from yt_assets.transcripts.chunking import chunks_of
 from yt_assets.transcripts.sentences import sentences_of

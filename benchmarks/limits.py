@@ -10,7 +10,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from yt_assets import api
-from yt_assets.api import querying
 from yt_assets.files import explain
 from yt_assets.transcripts.captions import read_subtitle_file
 from yt_assets.transcripts.chunking import chunks_of
@@ -53,8 +52,8 @@ LIMITS: dict[str, tuple[Callable[[int], object], list[int]]] = {
     "highlights": (lambda n: api.save_summary(VIDEO, "a", json.dumps([{"quote": "hot oven"}] * n)), [200, 1_000_000]),
     "characters in a translation": (lambda n: translate("Brot " * (n // 5)), [3000, 50_000_000]),
     "glossary terms": (lambda n: translate("Brot", glossary={f"t{i}": "x" for i in range(n)}), [300, 1_000_000]),
-    "rows of SQL": (lambda n: querying.sql(f"FROM range({n})"), [1_000_000, 10**15]),
-    "items in an SQL list": (lambda n: querying.sql(f"SELECT len(list(range)) FROM range({n})"), [10**6, 10**11]),
+    "rows of SQL": (lambda n: api.sql(f"FROM range({n})"), [1_000_000, 10**15]),
+    "items in an SQL list": (lambda n: api.sql(f"SELECT len(list(range)) FROM range({n})"), [10**6, 10**11]),
 }
 
 

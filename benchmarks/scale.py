@@ -11,10 +11,10 @@ import numpy as np
 
 from benchmarks.programs import Program
 from yt_assets import processes, settings
-from yt_assets.api.jobs import Job
 from yt_assets.library import chunks
 from yt_assets.library.database import open_library
 from yt_assets.search.embedder import chosen_model, unit
+from yt_assets.serve.jobs import Job
 from yt_assets_tests.youtube import BREAD, srt
 
 _ROWS = """
@@ -44,8 +44,8 @@ def fill(home: Path, count: int) -> None:
             ids = [*range(start * 3 + 1, numbers.stop * 3 + 1)]
             chunks.add_vectors(db, [f"big{number:08}" for number in numbers], model, ids, vectors)
         chunks.activate_model(db, model)
-    from yt_assets.pipeline import partitions
-    from yt_assets.pipeline.instance import open_instance
+    from yt_assets.defs.instance import open_instance
+    from yt_assets.defs.videos import partitions
 
     partitions.register(open_instance(home), home, [f"big{number:08}" for number in range(count)])
     # This seems to be building HNSW, which has a benchmark of its own, so no command starts that.

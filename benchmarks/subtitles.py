@@ -17,11 +17,11 @@ from yt_assets import api, settings
 from yt_assets.library.translations import Translated
 from yt_assets.records import Cue
 from yt_assets.search.embedder import chosen_model, load_embedder
+from yt_assets.speech.audio import voiced_times
 from yt_assets.subtitles import sync
 from yt_assets.subtitles.checking import check
 from yt_assets.subtitles.cues import subtitles_of
 from yt_assets.subtitles.script import Script, sentences_with_ids
-from yt_assets.transcripts.audio import voiced_times
 from yt_assets.transcripts.captions import parse_captions, read_subtitle_file
 from yt_assets_tests.standin.process import serving
 

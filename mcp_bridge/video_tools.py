@@ -50,7 +50,7 @@ def show(video_id: str, cursor: str = "") -> Json:
     return head | {"transcript": "\n".join(lines) if shown.transcript_source else None, "next_cursor": next_cursor}
 
 
-def _head(shown: api.VideoDetail) -> Json:
+def _head(shown: "api.VideoDetail") -> Json:
     head = shapes.detail(shown)
     head |= {
         "description": text.shorten(head["description"] or "", 1500),

@@ -7,7 +7,7 @@ from typing import Any
 from mcp_bridge.paging import brief, page, paged
 from mcp_bridge.registry import Json
 from yt_assets import api, settings
-from yt_assets.api.jobs import Operation
+from yt_assets.serve.jobs import Operation
 
 _SETTLE_S = 15
 # Jobs whose transcript was handed over while the video was still being embedded.
@@ -29,7 +29,7 @@ def settle() -> None:
         handed_over.discard(job_id)
 
 
-def reply_of(job: api.Job, cursor: str = "") -> Json:
+def reply_of(job: "api.Job", cursor: str = "") -> Json:
     if job.state == "failed":
         raise api.YtError(job.error)
     if job.state == "running":

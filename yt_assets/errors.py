@@ -31,6 +31,10 @@ class NotFoundError(YtError):
     """The library holds no such thing."""
 
 
+class CancelledError(YtError):
+    """The caller stopped the work. A `Watcher` raises it from `progress`."""
+
+
 class SourceError(YtError):
     """A video, listing or file could not be read."""
 

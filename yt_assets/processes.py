@@ -6,7 +6,7 @@ import os
 
 import psutil
 
-from yt_assets.heap import use_one_heap
+from yt_assets.malloc_tuning import use_one_heap
 
 
 def name_of(pid: int | None = None) -> str:

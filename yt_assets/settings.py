@@ -122,6 +122,9 @@ class Settings(BaseModel):
     )
     cookies_file: Path | None = Field(default=None, description="Sign in with this cookies.txt. It is never changed.")
     proxy: SecretStr | None = Field(default=None, description="An http, https or socks5 proxy URL for YouTube.")
+    extractor_args: SecretStr | None = Field(
+        default=None, description="yt-dlp's `--extractor-args`, such as `youtube:player_client=web`."
+    )
     use_webshare: bool = Field(default=False, description="Send all YouTube requests through Webshare.")
     captions_use_webshare: bool = Field(default=False, description="Send only caption requests through Webshare.")
     webshare_username: SecretStr | None = Field(
@@ -142,7 +145,7 @@ class Settings(BaseModel):
     )
     digest_time: Annotated[time, HARMLESS] = Field(default=time(7), description="When the daily digest is written.")
     timezone: Annotated[ZoneInfo | None, HARMLESS] = Field(
-        default=None, description="The digest's time zone, such as Asia/Seoul; blank for the system's."
+        default=None, description="The time zone of dates and the digest, such as Asia/Seoul; blank for the system's."
     )
     toolsets: Annotated[str, _LOWER] = Field(
         default="", description="Comma-separated groups of tools to offer; blank for all."
@@ -236,6 +239,10 @@ def parse(values: dict[str, str]) -> Settings:
         key = problem["loc"][0]
         cause = problem["msg"].removeprefix("Value error, ")
         raise UsageError(f"{key}: {cause}. Correct it with `yt-ai config set {key} VALUE`.") from None
+
+
+def user_zone() -> ZoneInfo:
+    return load().zone
 
 
 def load() -> Settings:

@@ -14,7 +14,7 @@ from yt_assets.errors import YtError
 from yt_assets.library.corrections import corrected_cues
 from yt_assets.records import MAX_DURATION_S, Cue
 from yt_assets.search.query import Query
-from yt_assets.sources import exports, links, listings
+from yt_assets.sources.youtube import exports, links, listings
 from yt_assets.subtitles import translating
 from yt_assets.transcripts.captions import parse_captions
 from yt_assets.transcripts.chunking import chunks_of

@@ -6,7 +6,7 @@ import wave
 import numpy as np
 from faster_whisper import decode_audio
 
-from yt_assets.transcripts.audio import RATE
+from yt_assets.speech.audio import RATE
 from yt_assets_tests.youtube import SAMPLE
 
 SPEECH = decode_audio(str(SAMPLE))

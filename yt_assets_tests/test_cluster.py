@@ -9,9 +9,9 @@ import redis
 
 from yt_assets import api, settings
 from yt_assets.api import cluster
+from yt_assets.defs.instance import open_instance
 from yt_assets.errors import UsageError
 from yt_assets.models.whisper import converted_folder
-from yt_assets.pipeline.instance import open_instance
 from yt_assets_tests import servers
 from yt_assets_tests.conftest import SCRIPTS, cli, eventually, free_port, need
 from yt_assets_tests.recordings import lecture, plant_word

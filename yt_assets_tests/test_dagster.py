@@ -16,9 +16,11 @@ import yaml
 
 from yt_assets import api, settings
 from yt_assets.definitions import defs
+from yt_assets.defs import history
+from yt_assets.defs.instance import open_instance
+from yt_assets.defs.videos import partitions
 from yt_assets.library.database import open_library
-from yt_assets.pipeline import automation, history, partitions
-from yt_assets.pipeline.instance import open_instance
+from yt_assets.pipeline import automation
 from yt_assets.records import STAGES
 from yt_assets_tests.conftest import SCRIPTS, cli, eventually, free_port
 from yt_assets_tests.youtube import ROOT, ago, video
@@ -42,7 +44,7 @@ def test_the_graph():
 def test_the_checkouts_configuration_is_the_homes():
     checkout = yaml.safe_load((ROOT / "dagster.yaml").read_text())
     assert checkout.pop("storage") == {"sqlite": {"base_dir": "data/dagster"}}
-    assert checkout == yaml.safe_load((ROOT / "yt_assets" / "pipeline" / "dagster.yaml").read_text())
+    assert checkout == yaml.safe_load((ROOT / "yt_assets" / "defs" / "dagster.yaml").read_text())
 
 
 def test_plain_dagster_commands_share_the_library_and_the_history(youtube, tmp_path, monkeypatch):

@@ -9,14 +9,15 @@ import dagster as dg
 import pytest
 
 from yt_assets import api
-from yt_assets.api import backups, jobs, querying
+from yt_assets.api import backups
+from yt_assets.defs.instance import open_instance
 from yt_assets.documents.rendering import write_unless_edited
-from yt_assets.library import compaction, copies, database, parquet
+from yt_assets.library import compaction, copies, database, parquet, sql
 from yt_assets.library.database import open_library
 from yt_assets.library.migrations import MIGRATIONS
 from yt_assets.library.views import VIEWS
-from yt_assets.pipeline.instance import open_instance
 from yt_assets.search import indexing
+from yt_assets.serve import jobs
 from yt_assets_tests.conftest import cli, cli_json
 from yt_assets_tests.test_formats import assert_whole, unpack_format_1
 from yt_assets_tests.youtube import BREAD, ROOT, srt
@@ -100,7 +101,7 @@ def test_a_backup_is_migrated_by_a_later_release_and_refused_by_an_earlier(home,
             later.setattr(module, "MIGRATIONS", [*MIGRATIONS, "ALTER TABLE glossary RENAME term TO word"])
             later.setattr(module, "FORMAT_VERSION", len(MIGRATIONS) + 1)
         backups.restore(tmp_path / "old", force=True)
-        assert querying.sql("SELECT word FROM library.glossary").rows == [["starter"]]
+        assert api.sql("SELECT word FROM library.glossary").rows == [["starter"]]
         backups.backup(tmp_path / "new")
     with pytest.raises(api.YtError, match="Upgrade"):
         backups.restore(tmp_path / "new", force=True)
@@ -120,7 +121,7 @@ def test_a_copy_is_consistent_while_the_library_changes(home, monkeypatch):
     try:
         query = """SELECT attempts, (SELECT count(*) - 1 FROM library.glossary) FROM library.videos
             WHERE video_id = 'korean00001'"""
-        pairs = [querying.sql(query).rows[0] for _ in range(4)]
+        pairs = [api.sql(query).rows[0] for _ in range(4)]
     finally:
         done.set()
         writer.join()
@@ -130,23 +131,23 @@ def test_a_copy_is_consistent_while_the_library_changes(home, monkeypatch):
 def test_the_documented_views_and_examples():
     manual = (ROOT / "docs" / "data.md").read_text("utf-8")
     for name in VIEWS:
-        table = querying.sql(f"FROM {name}")
+        table = api.sql(f"FROM {name}")
         documented = next(line for line in manual.splitlines() if line.startswith(f"| `{name}` |"))
         assert table.rows and ", ".join(table.columns) in documented
     for example in [line.split('"')[1] for line in manual.splitlines() if line.startswith('yt-ai sql "')]:
-        assert querying.sql(example).rows
+        assert api.sql(example).rows
     assert cli_json("sql", "SELECT link FROM highlights") == [
         {"link": "https://www.youtube.com/watch?v=manualsubs1&t=3s"}
     ]
     query = "SELECT title, 'a' || chr(27) || '[2J' || chr(10) || 'b' AS t FROM videos WHERE title LIKE '집%'"
     assert cli("sql", "-", stdin=query).stdout == "title\tt\n집밥 한 끼\ta[2J b\n"
-    odd = querying.sql("SELECT 1.5 a, 'nan'::DOUBLE a, TIMESTAMPTZ '2026-01-01 09:00:00+09' c, {k: [1.5]} d")
+    odd = api.sql("SELECT 1.5 a, 'nan'::DOUBLE a, TIMESTAMPTZ '2026-01-01 09:00:00+09' c, {k: [1.5]} d")
     assert odd.records() == [{"a": 1.5, "a_": "nan", "c": "2026-01-01T00:00:00+00:00", "d": {"k": [1.5]}}]
 
 
 def test_sql_changes_nothing_and_touches_no_file(home, tmp_path, monkeypatch):
     secret, before = put(tmp_path / "secret.txt"), rows_of(home)
-    monkeypatch.setattr(querying, "MAX_ROWS", 10)
+    monkeypatch.setattr(sql, "MAX_ROWS", 10)
     for query in [
         "DELETE FROM library.videos",
         "SELECT 1; DROP VIEW videos",
@@ -164,13 +165,13 @@ def test_sql_changes_nothing_and_touches_no_file(home, tmp_path, monkeypatch):
         "",
     ]:
         with pytest.raises(api.UsageError):
-            querying.sql(query)
+            api.sql(query)
     for query in [
         "FROM enable_logging(storage = 'file', storage_path = 'out'), (SELECT write_log('x'))",
         "FROM enable_profiling(format := 'json', save_location := 'out.json')",
     ]:
         with suppress(api.UsageError):
-            querying.sql(query)
+            api.sql(query)
     assert rows_of(home) == before and set(tmp_path.iterdir()) == {home, secret}
     assert not list((home / "cache" / "copies").iterdir())
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from yt_assets.errors import SourceError
-from yt_assets.sources.exports import read_subscriptions, read_watch_history
+from yt_assets.sources.youtube.exports import read_subscriptions, read_watch_history
 
 ONE, TWO = "UC" + "a" * 22, "UC" + "-b" * 11
 EXPECTED = [(ONE, "빵집, 그리고 오븐"), (TWO, "Second")]

@@ -12,11 +12,11 @@ from yt_assets import api, files, settings
 from yt_assets.errors import FailureKind
 from yt_assets.models import cache
 from yt_assets.search import snapshot
-from yt_assets.sources import youtube as downloading
-from yt_assets.sources.connection import Connection
-from yt_assets.sources.pacing import Pacer
-from yt_assets.sources.refusals import classify
-from yt_assets.sources.tracks import choose_audio
+from yt_assets.sources.youtube import video as downloading
+from yt_assets.sources.youtube.connection import Connection
+from yt_assets.sources.youtube.pacing import Pacer
+from yt_assets.sources.youtube.refusals import classify
+from yt_assets.sources.youtube.tracks import choose_audio
 from yt_assets_tests.conftest import SCRIPTS, json_service, need, word_counts
 from yt_assets_tests.kills.harness import Harness
 from yt_assets_tests.test_formats import unpack_format_1

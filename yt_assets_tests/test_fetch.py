@@ -6,8 +6,8 @@ import dagster as dg
 import pytest
 
 from yt_assets import api
+from yt_assets.defs.instance import open_instance
 from yt_assets.library.database import open_library, value
-from yt_assets.pipeline.instance import open_instance
 from yt_assets.records import Stage
 from yt_assets_tests.conftest import SCRIPTS, cli, cli_json, free_port
 from yt_assets_tests.youtube import BREAD, BROT, PLAYLIST, SAMPLE, srt, video
@@ -77,7 +77,7 @@ def test_each_fault_is_stored_and_leaves_its_batch_green(youtube, home):
         assert stored.status == ("stream" if kind == "not_yet" else "discovered")
     assert {request["video"] for request in youtube.requests() if request["kind"] == "media"} == {"media403all"}
 
-    from yt_assets.pipeline.partitions import video_partitions
+    from yt_assets.defs.videos.partitions import video_partitions
 
     colours = open_instance(home).get_status_by_partition(dg.AssetKey("embedded"), [*fine, *FAULTS], video_partitions)
     assert {key: colour.value for key, colour in colours.items()} == dict.fromkeys(

@@ -13,12 +13,13 @@ from starlette.testclient import TestClient
 
 from mcp_bridge import memory_tools, server
 from yt_assets import api
-from yt_assets.api import diagnosis, memory
+from yt_assets.api import memory
+from yt_assets.defs.instance import open_instance
+from yt_assets.doctor.assistants import check_hooks
 from yt_assets.memory import events, projects
-from yt_assets.pipeline import loopback
 from yt_assets.pipeline.graph import defs
-from yt_assets.pipeline.instance import open_instance
 from yt_assets.pipeline.memory_assets import session_sensor
+from yt_assets.serve import loopback
 from yt_assets.settings import load
 from yt_assets_tests.conftest import SCRIPTS
 
@@ -144,13 +145,13 @@ def test_the_hook_imports_nothing_heavy(repo):
 
 
 def test_trouble_never_blocks_and_doctor_shows_it(repo, home, tmp_path):
-    assert "not installed" in diagnosis._hooks(load())
+    assert "not installed" in check_hooks(load())
     hook("codex", "UserPromptSubmit", repo, prompt="Before")
     [log] = events.logs_of(projects.of_folder(home, repo))
     log.write_bytes(log.read_bytes() + b'{"at": 1, "cut sho')
     hook("codex", "UserPromptSubmit", repo, prompt="After \ud800")
     assert section(brief(repo), "What was asked") == ["- Before", "- After"]
-    assert diagnosis._hooks(load()) == "codex: 2 sessions in 30 days"
+    assert check_hooks(load()) == "codex: 2 sessions in 30 days"
     (tmp_path / "file").touch()
     assert run_hook("--home", tmp_path / "file", sent=b"{}").stderr
     for arguments, sent in [
@@ -160,7 +161,7 @@ def test_trouble_never_blocks_and_doctor_shows_it(repo, home, tmp_path):
     ]:
         assert run_hook(*arguments, sent=sent).stdout == b""
     with pytest.raises(api.YtError, match="3 failures"):
-        diagnosis._hooks(load())
+        check_hooks(load())
     assert KEY not in on_disk(home)
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from yt_assets import api, text
-from yt_assets.api import backups, querying
+from yt_assets.api import backups
 from yt_assets.transcripts.captions import parse_captions
 from yt_assets_tests.conftest import assistant, call, cli
 from yt_assets_tests.parsers import ODD, PARSERS
@@ -63,7 +63,7 @@ def test_captions_past_a_limit_are_refused():
 def test_odd_arguments_get_an_answer_or_a_clear_error(home):
     unpack_format_1(home)
     for odd in ("\udcff", "a\x00b", "'; DROP TABLE videos; --", "*", "x" * 100_000):
-        for operation in (api.show, api.like, api.delete, api.unsubscribe, api.get_job, querying.sql):
+        for operation in (api.show, api.like, api.delete, api.unsubscribe, api.get_job, api.sql):
             with pytest.raises(api.YtError):
                 operation(odd)
         assert api.list_videos(channel=odd) == [] or not text.clean(odd)

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 from yt_assets import api, settings
+from yt_assets.ingest import event_log
 from yt_assets.library.database import open_library, value
-from yt_assets.pipeline import events
-from yt_assets.sources.connection import webshare_url
+from yt_assets.sources.youtube.connection import webshare_url
 from yt_assets_tests.conftest import cli, cli_json
 from yt_assets_tests.youtube import ROOT
 
@@ -108,9 +108,9 @@ def test_the_webshare_address():
 
 
 def test_the_event_log_is_rotated(home, monkeypatch):
-    monkeypatch.setattr(events, "MAX_BYTES", 300)
+    monkeypatch.setattr(event_log, "MAX_BYTES", 300)
     for number in range(40):
-        events.log_event(settings.load(), "test", f"event {number}")
+        event_log.log_event(settings.load(), "test", f"event {number}")
     assert sorted(file.name[12:] for file in (home / "logs").iterdir()) == ["", ".1", ".2", ".3"]
     assert "event 39" in (home / "logs" / "common.jsonl").read_text()
 

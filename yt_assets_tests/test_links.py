@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from yt_assets.errors import UsageError
-from yt_assets.sources.links import ChannelLink, PlaylistLink, VideoLink, parse_link, parse_source
+from yt_assets.sources.youtube.links import ChannelLink, PlaylistLink, VideoLink, parse_link, parse_source
 
 ID, CHANNEL, LIST = "-aB_3456789", "UCYO_jab_esuFRV4b17AJtAw", "PLZHQObOWTQDPD3MizzM2xVFitgF8hE_ab"
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from yt_assets import api
 from yt_assets.library.database import open_library
 from yt_assets.search import hnsw
+from yt_assets.search.binary_index import BinaryIndex
 from yt_assets.search.manifest import read_manifest
-from yt_assets.search.signs import Signs
 from yt_assets_tests.conftest import cli, cli_json, eventually, isolate
 from yt_assets_tests.talks import TALKS, publish_talks
 from yt_assets_tests.youtube import ODDITIES, write_example
@@ -152,7 +152,7 @@ def test_search_goes_through_the_hnsw_index(home, monkeypatch):
     assert "HNSW_INDEX_SCAN" in reader.plan(vector, 60)
     assert reader.nearest(vector, 60)[0] == 5
     monkeypatch.setattr(reader, "nearest", lambda *arguments: np.array([5]))
-    monkeypatch.setattr(Signs, "shortlist", lambda *arguments: np.array([], int))
+    monkeypatch.setattr(BinaryIndex, "shortlist", lambda *arguments: np.array([], int))
     assert len(api.search("planets", mode="vector").hits) == 1
 
 
@@ -170,8 +170,8 @@ def test_only_a_server_loads_a_large_graph(home, monkeypatch):
 def test_signs_shortlist_the_nearest_in_any_number_of_dimensions():
     random = np.random.default_rng(0)
     vectors = (random.normal(size=(20_000, 200)) + 1).astype(np.float16)
-    made = Signs.of(vectors)
-    signs = Signs.from_bytes(made.centre.tobytes(), made.words.tobytes())
+    made = BinaryIndex.of(vectors)
+    signs = BinaryIndex.from_bytes(made.centre.tobytes(), made.words.tobytes())
     for row in (0, 9000, 19_999):
         shortlist = signs.shortlist(vectors[row] + random.normal(size=200), 300)
         assert row in shortlist and 150 < len(shortlist) < 700

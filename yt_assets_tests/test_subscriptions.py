@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 
 from yt_assets import api, settings
+from yt_assets.defs.instance import open_instance
 from yt_assets.library import queue
 from yt_assets.library.database import open_library
-from yt_assets.pipeline.instance import open_instance
 from yt_assets.records import now
-from yt_assets.sources import pacing
+from yt_assets.sources.youtube import pacing
 from yt_assets_tests.conftest import cli, cli_json
 from yt_assets_tests.youtube import PLAYLIST, WORKSHOP, ago, video
 
@@ -113,7 +113,7 @@ def test_no_upload_is_missed_whatever_the_gap(youtube, faults):
 
 def test_a_gap_is_remembered_when_the_listing_fails(youtube, monkeypatch):
     from yt_assets.errors import FailureKind, SourceError
-    from yt_assets.sources import listings
+    from yt_assets.sources.youtube import listings
 
     def broken(*arguments):
         raise SourceError(FailureKind.RETRY, "down")

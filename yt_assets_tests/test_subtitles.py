@@ -10,8 +10,8 @@ from typesafe_sdk._schemas.models import SystemOneRequest
 
 from yt_assets import api
 from yt_assets.definitions import defs
+from yt_assets.defs.instance import open_instance
 from yt_assets.pipeline import automation
-from yt_assets.pipeline.instance import open_instance
 from yt_assets.transcripts.captions import read_subtitle_file
 from yt_assets_tests.conftest import assistant, call, cli, cli_json, json_service, need, refusal
 from yt_assets_tests.test_dagster import tick

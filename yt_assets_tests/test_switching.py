@@ -4,7 +4,7 @@ import tarfile
 from pathlib import Path
 
 from yt_assets import api
-from yt_assets.pipeline.instance import open_instance
+from yt_assets.defs.instance import open_instance
 from yt_assets_tests.conftest import cli, cli_json
 from yt_assets_tests.test_dagster import green
 from yt_assets_tests.youtube import BREAD, WORKSHOP

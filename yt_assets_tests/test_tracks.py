@@ -1,8 +1,8 @@
 import pytest
 
 from yt_assets.errors import FailureKind
-from yt_assets.sources.refusals import classify
-from yt_assets.sources.tracks import choose_audio, choose_track
+from yt_assets.sources.youtube.refusals import classify
+from yt_assets.sources.youtube.tracks import choose_audio, choose_track
 
 
 def info(title, human=(), recognised=()):

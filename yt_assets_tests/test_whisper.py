@@ -8,8 +8,8 @@ from faster_whisper import decode_audio
 
 from yt_assets import api, settings
 from yt_assets.errors import YtError
-from yt_assets.transcripts import audio, whisper
-from yt_assets.transcripts.audio import RATE
+from yt_assets.speech import audio, whisper
+from yt_assets.speech.audio import RATE
 from yt_assets_tests.conftest import SCRIPTS, eventually, need
 from yt_assets_tests.recordings import SPEECH, lecture, plant_word, recording
 from yt_assets_tests.youtube import BROT, SAMPLE

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from yt_assets import api
+from yt_assets.defs.instance import open_instance
 from yt_assets.pipeline import automation
-from yt_assets.pipeline.instance import open_instance
 from yt_assets_tests.conftest import cli, json_service
 from yt_assets_tests.talks import TALKS
 from yt_assets_tests.test_dagster import green, tick

@@ -1,169 +1,26 @@
-"""The public operations. Each returns a typed value and raises `YtError` with a message for the user."""
+"""The public operations. Each returns a typed value and raises `YtError` with a message for the user.
 
-from yt_assets.api.arguments import absolute
-from yt_assets.api.assistants import apply_plan, autostart, hosts, plan_install, plan_uninstall
-from yt_assets.api.backups import Backup, Restored, backup, restore
-from yt_assets.api.clips import Highlights, compile_highlights, frame, frames, supercut
-from yt_assets.api.cluster import Worker, work, workers
-from yt_assets.api.config import Changed, Setting, config_get, config_list, config_path, config_set, config_unset
-from yt_assets.api.diagnosis import Finding, doctor
-from yt_assets.api.fetching import Fetched, fetch, fetch_one, fetch_pending, reembed, update_index
-from yt_assets.api.following import (
-    Discovered,
-    ListedVideo,
-    channel_list,
-    discover,
-    subscribe,
-    subscriptions,
-    unsubscribe,
-)
-from yt_assets.api.importing import Imported, import_from
-from yt_assets.api.jobs import Job, get_job, start_job
-from yt_assets.api.memory import (
-    Memory,
-    Recalled,
-    Remembered,
-    memory_brief,
-    memory_capture,
-    memory_consolidate,
-    memory_event,
-    memory_forget,
-    memory_handoff,
-    memory_handoff_accept,
-    memory_history,
-    memory_projects,
-    memory_purge_project,
-    memory_query,
-    memory_read,
-    memory_recent,
-    memory_restore,
-    memory_write,
-)
-from yt_assets.api.plain import to_plain
-from yt_assets.api.publishing import book, export, render, slides
-from yt_assets.api.querying import Table, sql
-from yt_assets.api.searching import Found, Recommendation, dislike, like, recommend, search, warm_up
-from yt_assets.api.serving import up
-from yt_assets.api.subtitling import (
-    subtitles_check,
-    subtitles_embed,
-    subtitles_export,
-    subtitles_next,
-    subtitles_preview,
-    subtitles_review,
-    subtitles_save,
-    subtitles_sync,
-    subtitles_translate,
-)
-from yt_assets.api.videos import Status, VideoDetail, delete, list_videos, show, status, transcribed_id
-from yt_assets.api.writing import Digest, digest, save_summary, summarize
-from yt_assets.errors import NotFoundError, SourceError, UsageError, YtError
-from yt_assets.records import Outcome, Video, Watcher
+They are listed in `__init__.pyi`, and imported on first use, so that `status` does not wait for Dagster to load.
+"""
 
-__all__ = [
-    "Backup",
-    "Changed",
-    "Digest",
-    "Discovered",
-    "Fetched",
-    "Finding",
-    "Found",
-    "Highlights",
-    "Imported",
-    "Job",
-    "ListedVideo",
-    "Memory",
-    "NotFoundError",
-    "Outcome",
-    "Recalled",
-    "Recommendation",
-    "Remembered",
-    "Restored",
-    "Setting",
-    "SourceError",
-    "Status",
-    "Table",
-    "UsageError",
-    "Video",
-    "VideoDetail",
-    "Watcher",
-    "Worker",
-    "YtError",
-    "absolute",
-    "apply_plan",
-    "autostart",
-    "backup",
-    "book",
-    "channel_list",
-    "compile_highlights",
-    "config_get",
-    "config_list",
-    "config_path",
-    "config_set",
-    "config_unset",
-    "delete",
-    "digest",
-    "discover",
-    "dislike",
-    "doctor",
-    "export",
-    "fetch",
-    "fetch_one",
-    "fetch_pending",
-    "frame",
-    "frames",
-    "get_job",
-    "hosts",
-    "import_from",
-    "like",
-    "list_videos",
-    "memory_brief",
-    "memory_capture",
-    "memory_consolidate",
-    "memory_event",
-    "memory_forget",
-    "memory_handoff",
-    "memory_handoff_accept",
-    "memory_history",
-    "memory_projects",
-    "memory_purge_project",
-    "memory_query",
-    "memory_read",
-    "memory_recent",
-    "memory_restore",
-    "memory_write",
-    "plan_install",
-    "plan_uninstall",
-    "recommend",
-    "reembed",
-    "render",
-    "restore",
-    "save_summary",
-    "search",
-    "show",
-    "slides",
-    "sql",
-    "start_job",
-    "status",
-    "subscribe",
-    "subscriptions",
-    "subtitles_check",
-    "subtitles_embed",
-    "subtitles_export",
-    "subtitles_next",
-    "subtitles_preview",
-    "subtitles_review",
-    "subtitles_save",
-    "subtitles_sync",
-    "subtitles_translate",
-    "summarize",
-    "supercut",
-    "to_plain",
-    "transcribed_id",
-    "unsubscribe",
-    "up",
-    "update_index",
-    "warm_up",
-    "work",
-    "workers",
-]
+import ast
+from importlib import import_module
+from pathlib import Path
+
+_MODULES = {
+    alias.name: str(statement.module)
+    for statement in ast.parse(Path(__file__).with_suffix(".pyi").read_bytes()).body
+    if isinstance(statement, ast.ImportFrom)
+    for alias in statement.names
+}
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

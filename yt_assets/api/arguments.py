@@ -8,7 +8,7 @@ from pathlib import Path
 from yt_assets import text
 from yt_assets.errors import UsageError
 from yt_assets.records import now
-from yt_assets.sources.links import VideoLink, parse_link, parse_source
+from yt_assets.sources.youtube.links import VideoLink, parse_link, parse_source
 
 Day = date | str | None
 

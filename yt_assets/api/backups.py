@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from yt_assets import settings
-from yt_assets.api.fetching import keep_index_up
 from yt_assets.errors import UsageError, YtError
 from yt_assets.files import locked, sha256_of, write_atomically
 from yt_assets.library import database, parquet
@@ -95,7 +94,7 @@ def _flushed_digest(file: Path) -> str:
 
 def restore(path: str | Path, *, force: bool = False, watcher: Watcher | None = None) -> Restored:
     """Bring a backup into the home. Only with `force` does it replace anything, and that is moved to `replaced/`."""
-    from yt_assets.pipeline import partitions
+    from yt_assets.defs.videos import partitions
 
     current, source, watcher = settings.load(), Path(path).expanduser().resolve(), watcher or Watcher()
     home, library = current.home, current.home / database.FILE_NAME
@@ -164,6 +163,7 @@ def _holds_anything(library: Path) -> bool:
 
 def _derive_again(current: settings.Settings, watcher: Watcher) -> None:
     from yt_assets.search import indexing
+    from yt_assets.serve.upkeep import keep_index_up
 
     indexing.update(current.home, watcher.overall, rebuild=True)
     keep_index_up(current, watcher)

@@ -18,7 +18,7 @@ class Worker:
 
 def work(say: Callable[[str], None] = print) -> None:
     """Transcribe the recordings that the home hands out, until interrupted. This never opens a library."""
-    from yt_assets.pipeline.cluster import worker
+    from yt_assets.speech.cluster import worker
 
     settings.read_project_file(None)
     worker.work(settings.load(), f"{os.getpid()}@{socket.gethostname()}", say)
@@ -26,7 +26,7 @@ def work(say: Callable[[str], None] = print) -> None:
 
 def workers() -> list[Worker]:
     """The workers that answer. Raises `YtError` if PostgreSQL or Redis does not."""
-    from yt_assets.pipeline.cluster import engine
+    from yt_assets.speech.cluster import engine
 
     current = settings.load()
     with engine.naming_outages(current):

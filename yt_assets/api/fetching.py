@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from yt_assets import settings
-from yt_assets.api import jobs
 from yt_assets.api.arguments import Day, check_count, parse_day
 from yt_assets.api.videos import transcribed_id
 from yt_assets.errors import NotFoundError, SourceError, UsageError
 from yt_assets.library import queue
 from yt_assets.library.database import open_library
 from yt_assets.records import Method, Outcome, Watcher, exit_code_of
-
-# Up to here the HNSW index is extended in a few seconds; a larger one is left to a job.
-_QUICK_INDEX_ROWS = 10_000
+from yt_assets.serve.upkeep import keep_index_up
 
 
 @dataclass(frozen=True)
@@ -42,13 +39,13 @@ def fetch(
 
     A video that fails is reported in the result and does not stop the others.
     """
-    from yt_assets.pipeline import intake
+    from yt_assets.ingest import discovery
 
     method = choose_method(captions_only, whisper)
     check_count(limit, "limit")
     current, watcher = settings.load(), watcher or Watcher()
     named = [sources] if isinstance(sources, str) else [str(source) for source in sources]
-    ids, unreadable = intake.take_requests(current, named, limit, method, force)
+    ids, unreadable = discovery.take_requests(current, named, limit, method, force)
     for outcome in unreadable:
         watcher.finished(outcome)
     return Fetched(unreadable + ingest(current, watcher, ids, force))
@@ -74,23 +71,6 @@ def fetch_pending(since: Day = None, limit: int | None = None, *, watcher: Watch
     return Fetched(ingest(current, watcher or Watcher(), ids, force=False))
 
 
-def reembed(*, watcher: Watcher | None = None) -> int:
-    """Move the library to the embedding model in the settings. Returns how many chunks that took."""
-    from yt_assets.search import embedding
-
-    current, watcher = settings.load(), watcher or Watcher()
-    count = embedding.reembed(current, watcher.overall)
-    keep_index_up(current, watcher)
-    return count
-
-
-def update_index(*, watcher: Watcher | None = None) -> None:
-    """Add the newest chunks to the HNSW index. Searches find them without it, only more slowly."""
-    from yt_assets.pipeline import runs
-
-    runs.index(settings.load(), watcher or Watcher())
-
-
 def choose_method(captions_only: bool, whisper: bool) -> Method:
     if captions_only and whisper:
         raise UsageError("--captions-only and --whisper exclude each other. Choose one.")
@@ -103,20 +83,8 @@ def ingest(current: settings.Settings, watcher: Watcher, ids: list[str], force: 
     from yt_assets.pipeline import head_start
 
     started = head_start.begin(current, ids)
-    from yt_assets.pipeline import runs
+    from yt_assets.defs import runs
 
     outcomes = runs.ingest(current, watcher, ids, force, started)
     keep_index_up(current, watcher)
     return outcomes
-
-
-def keep_index_up(current: settings.Settings, watcher: Watcher) -> None:
-    from yt_assets.search import hnsw, indexing
-
-    manifest = indexing.update(current.home, watcher.overall)
-    if not (hnsw.is_behind(manifest) or manifest.is_wasteful):
-        return
-    if manifest.rows <= _QUICK_INDEX_ROWS:
-        update_index(watcher=watcher)
-    elif not jobs.is_running("update_index"):
-        jobs.start_job("update_index")

@@ -11,8 +11,8 @@ from yt_assets.errors import UsageError
 from yt_assets.library import subscriptions, summaries, transcripts, videos
 from yt_assets.library.database import Connection, open_library
 from yt_assets.records import STAGES, Outcome, Stage, Watcher, now
-from yt_assets.sources import exports
 from yt_assets.sources.peer_store import PeerStore, read_store
+from yt_assets.sources.youtube import exports
 
 _PER_TRANSACTION = 50
 
@@ -47,9 +47,9 @@ def import_from(path: str | Path, limit: int | None = None, *, watcher: Watcher 
 
 
 def _copy(current: settings.Settings, store: PeerStore, watcher: Watcher) -> Imported:
+    from yt_assets.defs.instance import open_instance
+    from yt_assets.defs.videos import partitions
     from yt_assets.documents.summaries import add_summary
-    from yt_assets.pipeline import partitions
-    from yt_assets.pipeline.instance import open_instance
     from yt_assets.search.embedding import make_searchable
 
     imported, remaining = Imported(len(store.videos)), iter(store.videos)

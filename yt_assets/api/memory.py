@@ -105,7 +105,7 @@ def memory_query(
     Pages that could not be embedded within `wait_s` are found by their words meanwhile.
     """
     from yt_assets.memory import passages, recall, vectors
-    from yt_assets.memory.corpus import shelf_for
+    from yt_assets.memory.corpus import note_index_for
     from yt_assets.search.embedder import load_embedder
     from yt_assets.search.query import Query
 
@@ -114,7 +114,7 @@ def memory_query(
     hits = search(query, k=k).hits if videos else []
     cited = list(dict.fromkeys([*passages.videos_in(query), *(hit.video_id for hit in hits[:3])]))
     model = vectors.model_for(current)
-    shelf = shelf_for(scope, model)
+    shelf = note_index_for(scope, model)
 
     def look(corpus: "Corpus") -> Recalled:
         embedder, remarks = None, [f"Skipped: {entry.trouble}" for entry in corpus.unreadable[:3]]

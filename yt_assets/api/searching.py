@@ -107,12 +107,12 @@ def _rate(video: str, rating: int) -> Video:
 
 def recommend(limit: int = 20) -> list[Recommendation]:
     """Unrated videos like the liked ones, each with the liked video behind it. Without ratings, the newest."""
-    from yt_assets.search import taste
+    from yt_assets.search.recommend import recommend as best_unrated
     from yt_assets.search.snapshot import with_snapshot
 
     check_count(limit, "limit")
     home = settings.load().home
-    appeals = with_snapshot(home, lambda snapshot: taste.recommend(snapshot, limit))
+    appeals = with_snapshot(home, lambda snapshot: best_unrated(snapshot, limit))
     with open_library(home) as db:
         found = videos.find(db, [appeal.video.video_id for appeal in appeals])
     return [

@@ -22,6 +22,6 @@ def up(
             held.enter_context(locked(current.home / "locks" / "up", wait=False))
         except BusyError:
             raise YtError(f"`yt-ai up` is already running for {current.home}.") from None
-        from yt_assets.pipeline.service import serve
+        from yt_assets.serve.up import serve
 
         serve(current, port, on_ready, mcp_app and mcp_app())

@@ -3,8 +3,8 @@
 from typing import Any
 
 from yt_assets.api.config import Changed
-from yt_assets.api.plain import to_plain
 from yt_assets.api.searching import Recommendation
+from yt_assets.api.serialize import to_plain
 from yt_assets.api.videos import Status, VideoDetail
 from yt_assets.library.summaries import Summary
 from yt_assets.library.summaries import as_json as as_json

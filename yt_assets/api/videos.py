@@ -12,7 +12,7 @@ from yt_assets.library import chunks, compaction, copies, digests, queue, subscr
 from yt_assets.library.database import open_library
 from yt_assets.library.summaries import Summary
 from yt_assets.records import Cue, Span, Video, Watcher
-from yt_assets.sources.pacing import Pacer
+from yt_assets.sources.youtube.pacing import Pacer
 from yt_assets.transcripts.sentences import sentences_of
 
 _PARAGRAPH_S = 20
@@ -119,11 +119,13 @@ def delete(*to_delete: str) -> list[str]:
         doomed = [videos.get(db, video_id) for video_id in ids]
         ids = [video.video_id for video in doomed]
         originals = {video.url for video in videos.where(db, "fingerprint IS NOT NULL")}
-    from yt_assets.api import fetching, jobs, writing
-    from yt_assets.pipeline import erasing
+    from yt_assets.api.digests import digest
+    from yt_assets.ingest import deletion
+    from yt_assets.serve import jobs
+    from yt_assets.serve.upkeep import keep_index_up
 
     # The files go first: after a kill the video is still there to be deleted again.
-    erasing.remove_derived_files(current, ids, originals)
+    deletion.remove_derived_files(current, ids, originals)
     jobs.erase([*ids, *(video.url for video in doomed)])
     with open_library(current.home) as db:
         for video_id in ids:
@@ -133,10 +135,10 @@ def delete(*to_delete: str) -> list[str]:
     forget(current, ids)
     copies.sweep(current.home)
     compaction.compact_if_due(current.home)
-    fetching.keep_index_up(current, Watcher())
-    for day in days & {file.name[:10] for file in erasing.digests_naming(current.home, ids)}:
-        writing.digest(day)
-    for file in erasing.digests_naming(current.home, ids):  # those that had no other video
+    keep_index_up(current, Watcher())
+    for day in days & {file.name[:10] for file in deletion.digests_naming(current.home, ids)}:
+        digest(day)
+    for file in deletion.digests_naming(current.home, ids):  # those that had no other video
         file.unlink()
     return ids
 
@@ -146,8 +148,9 @@ def forget(current: settings.Settings, ids: list[str]) -> None:
     from yt_assets.search import indexing
 
     indexing.update(current.home)
-    from yt_assets.pipeline import downloads, partitions
-    from yt_assets.pipeline.instance import open_instance
+    from yt_assets.defs.instance import open_instance
+    from yt_assets.defs.videos import partitions
+    from yt_assets.ingest import downloads
 
     for video_id in ids:
         downloads.discard(current, video_id)

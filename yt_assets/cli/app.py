@@ -11,14 +11,12 @@ from yt_assets.cli import (
     data,
     documents,
     fetching,
-    following,
     memory,
     reading,
     serving,
     subtitles,
-    writing,
 )
-from yt_assets.sources.links import is_video_id
+from yt_assets.sources.youtube.links import is_video_id
 
 app = typer.Typer(
     help="A local YouTube memory: fetch videos, follow channels, and find the moment something was said.",
@@ -27,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (fetching, reading, following, writing, documents, data, assistants, serving, cluster):
+for module in (fetching, reading, subscriptions, summaries, documents, data, assistants, serving, cluster):
     app.add_typer(module.commands)
 app.add_typer(subtitles.commands, name="subtitles")
 app.add_typer(memory.commands, name="memory")

@@ -46,7 +46,7 @@ def path(as_json: AsJson = False) -> None:
     report(as_json, {"path": api.config_path()}, [str(api.config_path())])
 
 
-def _report_change(verb: str, change: api.Changed, as_json: bool) -> None:
+def _report_change(verb: str, change: "api.Changed", as_json: bool) -> None:
     report(as_json, shapes.changed(change), [f"{verb} {change.setting.key} in {change.written_to}"])
     if change.warning:
         warn(change.warning)

@@ -8,8 +8,8 @@ from typing import Annotated
 
 import typer
 
-from yt_assets import text
-from yt_assets.api import backups, querying
+from yt_assets import api, text
+from yt_assets.api import backups
 from yt_assets.cli.output import AsJson, report
 from yt_assets.cli.progress import watching
 from yt_assets.files import decode
@@ -49,11 +49,11 @@ def sql(
     as_json: AsJson = False,
 ) -> None:
     """Query the library, read-only."""
-    table = querying.sql(decode(sys.stdin.buffer.read(), "The input") if query == "-" else query)
+    table = api.sql(decode(sys.stdin.buffer.read(), "The input") if query == "-" else query)
     report(as_json, table.records() if as_json else table, _lines(table))
 
 
-def _lines(table: querying.Table) -> Iterator[str]:
+def _lines(table: "api.Table") -> Iterator[str]:
     """Aligned on a terminal, and otherwise separated by tabs."""
     rows = [[_shown(cell) for cell in row] for row in (table.columns, *table.rows)]
     if not sys.stdout.isatty():

@@ -22,7 +22,7 @@ def _announcer(as_json: bool, line: Callable[[api.Outcome], str]) -> Callable[[a
     return announce
 
 
-def _finish(fetched: api.Fetched, as_json: bool, when_empty: str) -> None:
+def _finish(fetched: "api.Fetched", as_json: bool, when_empty: str) -> None:
     report(as_json, fetched.results, [], when_empty)
     if len(fetched.results) > 1 and fetched.failed:
         warn(f"{len(fetched.failed)} of {len(fetched.results)} failed.")

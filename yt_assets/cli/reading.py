@@ -74,7 +74,7 @@ def show(video: VideoArgument, as_json: AsJson = False) -> None:
     report(as_json, value, _detail_lines(shown))
 
 
-def _detail_lines(shown: api.VideoDetail) -> Iterator[str]:
+def _detail_lines(shown: "api.VideoDetail") -> Iterator[str]:
     video = shown.video
     facts = {
         "title": video.title,

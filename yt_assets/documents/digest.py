@@ -16,12 +16,12 @@ from yt_assets.library import digests, queue, subscriptions, summaries
 from yt_assets.library.database import open_library
 from yt_assets.library.summaries import Highlight, Summary
 from yt_assets.records import Video
-from yt_assets.search import indexing, taste
+from yt_assets.search import indexing, recommend
 from yt_assets.search.embedder import load_embedder
 from yt_assets.search.snapshot import Snapshot, with_snapshot
 from yt_assets.settings import Settings
-from yt_assets.sources.pacing import Pacer
-from yt_assets.sources.thumbnails import thumbnails
+from yt_assets.sources.youtube.pacing import Pacer
+from yt_assets.sources.youtube.thumbnails import thumbnails
 
 _OTHERS = "On other subjects"
 _FAILURES_SHOWN_FOR = timedelta(days=7)
@@ -102,7 +102,7 @@ def _themes(
     settings: Settings, snapshot: Snapshot, claimed: list[Video], saved: dict[str, Summary | None]
 ) -> list[Theme]:
     spoken = [placed for video in claimed if (placed := snapshot.by_id.get(video.video_id)) and placed.row_count]
-    appeals = {each.video.video_id: each for each in taste.appeal_of(snapshot, spoken)}
+    appeals = {each.video.video_id: each for each in recommend.appeal_of(snapshot, spoken)}
 
     def entry(video: Video) -> Entry:
         summary, appeal = saved[video.video_id], appeals.get(video.video_id)

@@ -12,7 +12,7 @@ from yt_assets.media.scenes import find_scenes
 from yt_assets.media.stills import Format, contact_sheet, stills
 from yt_assets.records import Progress, Video, link_to
 from yt_assets.settings import Settings
-from yt_assets.sources.streams import Streams, scratch_folder
+from yt_assets.sources.youtube.streams import Streams, scratch_folder
 
 _SCAN_HEIGHT = 240
 

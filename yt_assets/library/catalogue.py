@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
-class Listed(NamedTuple):
+class VideoInfo(NamedTuple):
     """A searchable video, with all that filters and results need."""
 
     video_id: str
@@ -31,15 +31,15 @@ _SEARCHABLE = "videos LEFT JOIN transcripts USING (video_id) WHERE revision IS N
 
 
 def hashes(db: Connection) -> "NDArray[uint64]":
-    """One for each searchable video. It changes whenever the video's `Listed` does."""
+    """One for each searchable video. It changes whenever the video's `VideoInfo` does."""
     found: NDArray[uint64] = db.execute(f"SELECT {_HASH} AS hash FROM {_SEARCHABLE}").fetchnumpy()["hash"]
     return found
 
 
-def with_hashes(db: Connection, wanted: list[int]) -> list[tuple[int, Listed]]:
+def with_hashes(db: Connection, wanted: list[int]) -> list[tuple[int, VideoInfo]]:
     among = "SELECT unnest(from_json(?, '[\"UBIGINT\"]'))"
     sql = f"SELECT {_HASH} AS hash, {_COLUMNS} FROM {_SEARCHABLE} AND hash IN ({among}) ORDER BY embedded_at"
-    return [(row[0], Listed(*row[1:])) for row in db.execute(sql, [json.dumps(wanted)]).fetchall()]
+    return [(row[0], VideoInfo(*row[1:])) for row in db.execute(sql, [json.dumps(wanted)]).fetchall()]
 
 
 def fingerprint(db: Connection) -> str:

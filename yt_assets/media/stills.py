@@ -19,7 +19,7 @@ _TILE_WIDTH, _TILE_HEIGHT, _TILES_ACROSS = 320, 180, 4
 def opened(source: Any) -> Iterator[Any]:
     """`source` is a path or a seekable file. A playlist that poses as a video cannot reach the network."""
     try:
-        with av.open(source, metadata_errors="ignore", options={"protocol_whitelist": "file"}) as container:
+        with av.open(source, options={"protocol_whitelist": "file"}) as container:
             yield container
     except av.FFmpegError as error:
         raise YtError(f"The recording cannot be decoded ({error.strerror}).") from error

@@ -101,7 +101,7 @@ class Corpus:
         return live
 
 
-class Shelf:
+class NoteIndex:
     """Follows the files, and embeds new passages on a thread so that a query need not wait for them all."""
 
     def __init__(self, project: Project, model: str) -> None:
@@ -186,4 +186,4 @@ class Shelf:
             self.trouble = str(error)
 
 
-shelf_for = cache(Shelf)
+note_index_for = cache(NoteIndex)

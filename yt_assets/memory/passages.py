@@ -8,7 +8,7 @@ from yt_assets.library.chunks import StoredChunk
 from yt_assets.memory.pages import Page
 from yt_assets.memory.projects import file_name
 from yt_assets.records import Chunk, Span
-from yt_assets.sources.links import VideoLink, parse_link
+from yt_assets.sources.youtube.links import VideoLink, parse_link
 
 PASSAGE_SIZE = 400
 # A sentence or a line. One that never ends is cut at a space if it has one.

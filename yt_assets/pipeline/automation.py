@@ -7,13 +7,16 @@ from datetime import UTC, datetime
 import dagster as dg
 
 from yt_assets import settings
+from yt_assets.defs import history
+from yt_assets.defs.videos import partitions
+from yt_assets.ingest import discovery
 from yt_assets.library import queue, summaries, translations
 from yt_assets.library.database import open_library
-from yt_assets.pipeline import history, intake, jobs, partitions
+from yt_assets.pipeline import jobs
 from yt_assets.pipeline.library_assets import digest_days
 from yt_assets.search import hnsw
 from yt_assets.search.manifest import manifest_file, read_manifest
-from yt_assets.sources.pacing import Pacer
+from yt_assets.sources.youtube.pacing import Pacer
 
 _RUNNING = dg.DefaultSensorStatus.RUNNING
 _BACKGROUND = {"config": {"background": True}}
@@ -30,7 +33,7 @@ def subscription_sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | 
     if reason := _reason_to_wait(context, current, jobs.poll.name) or _resting(context, jobs.poll.name):
         return reason
     with open_library(current.home) as db:
-        due = any(intake.is_due(each, current) for each in intake.followed(db, current))
+        due = any(discovery.is_due(each, current) for each in discovery.followed(db, current))
     if not due:
         return dg.SkipReason("No subscription is due.")
     return dg.RunRequest(run_config={"ops": {"subscriptions": _BACKGROUND}})

@@ -2,9 +2,9 @@
 
 import dagster as dg
 
+from yt_assets.defs.resources import Workbench
 from yt_assets.library import transcripts
 from yt_assets.library.database import open_library
-from yt_assets.pipeline.resources import Workbench
 from yt_assets.records import Stage
 from yt_assets.search import hnsw, indexing
 

@@ -2,12 +2,12 @@
 
 import dagster as dg
 
+from yt_assets.defs.resources import workbench
+from yt_assets.defs.videos.assets import ingest_videos
 from yt_assets.pipeline import automation, checks, jobs, memory_assets
 from yt_assets.pipeline.library_assets import daily_digest, requests, search_index, subscriptions
-from yt_assets.pipeline.resources import workbench
 from yt_assets.pipeline.subtitle_assets import subtitle_files
 from yt_assets.pipeline.summary_assets import summarized
-from yt_assets.pipeline.video_assets import ingest_videos
 
 _videos = dg.Definitions(
     assets=[requests, subscriptions, ingest_videos, search_index, summarized, subtitle_files, daily_digest],

@@ -9,11 +9,11 @@ from yt_assets.library import videos
 from yt_assets.library.database import open_library
 from yt_assets.records import Stage
 from yt_assets.settings import Settings
-from yt_assets.sources import youtube
-from yt_assets.sources.connection import Connection
-from yt_assets.sources.links import is_video_id
-from yt_assets.sources.pacing import Pacer
-from yt_assets.sources.tracks import Info
+from yt_assets.sources.youtube import video as youtube
+from yt_assets.sources.youtube.connection import Connection
+from yt_assets.sources.youtube.links import is_video_id
+from yt_assets.sources.youtube.pacing import Pacer
+from yt_assets.sources.youtube.tracks import Info
 
 
 @dataclass(frozen=True)

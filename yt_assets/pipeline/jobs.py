@@ -4,8 +4,8 @@ from typing import Any
 
 import dagster as dg
 
-from yt_assets.pipeline import history
-from yt_assets.pipeline.resources import Workbench
+from yt_assets.defs import history
+from yt_assets.defs.resources import Workbench
 from yt_assets.records import STAGES
 
 # The run queue lets one run of each lane go at a time.

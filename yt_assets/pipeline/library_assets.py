@@ -5,11 +5,12 @@ from datetime import date, datetime
 import dagster as dg
 
 from yt_assets import settings
+from yt_assets.defs.resources import Workbench
+from yt_assets.defs.videos import partitions
+from yt_assets.ingest import discovery
+from yt_assets.ingest.event_log import log_event
 from yt_assets.library import compaction
 from yt_assets.library.subscriptions import Overrides
-from yt_assets.pipeline import intake, partitions
-from yt_assets.pipeline.events import log_event
-from yt_assets.pipeline.resources import Workbench
 from yt_assets.records import FIRST_DIGEST_DAY, Stage
 from yt_assets.search import hnsw, indexing
 
@@ -33,7 +34,7 @@ class PollConfig(dg.Config):
 @dg.asset(group_name="sources", kinds={"youtube"})
 def requests(context: dg.AssetExecutionContext, config: RequestsConfig, bench: dg.ResourceParam[Workbench]) -> Result:
     """Adds a partition for each video that `sources` names: links, ids, playlists, channels or files."""
-    ids, unreadable = intake.take_requests(bench.settings, config.sources, config.limit, "auto", force=False)
+    ids, unreadable = discovery.take_requests(bench.settings, config.sources, config.limit, "auto", force=False)
     partitions.register(context.instance, bench.settings.home, ids)
     partitions.fail_if_any(unreadable)
     context.log.info("Partitions: %s", " ".join(ids))
@@ -44,7 +45,7 @@ def requests(context: dg.AssetExecutionContext, config: RequestsConfig, bench: d
 def subscriptions(context: dg.AssetExecutionContext, config: PollConfig, bench: dg.ResourceParam[Workbench]) -> Result:
     """Polls the subscriptions, and adds a partition for each new upload that their rules admit."""
     overrides = Overrides(datetime.fromisoformat(config.since) if config.since else None, config.min_duration_s)
-    found = bench.result = intake.poll_subscriptions(
+    found = bench.result = discovery.poll_subscriptions(
         bench.settings, bench.watcher.overall, background=config.background, deep=config.deep, overrides=overrides
     )
     partitions.register(context.instance, bench.settings.home, found.new_ids)

@@ -5,10 +5,10 @@ import time
 import dagster as dg
 
 from yt_assets import settings
+from yt_assets.defs import history
+from yt_assets.defs.resources import Workbench
 from yt_assets.memory import events, projects, sessions, upkeep
-from yt_assets.pipeline import history
 from yt_assets.pipeline.jobs import LANE
-from yt_assets.pipeline.resources import Workbench
 
 # An assistant at work sends events all the time, and no query or brief waits for a run.
 _REST_S = 600

@@ -11,10 +11,10 @@ from yt_assets.pipeline.head_start import HeadStart
 from yt_assets.records import Progress, TranscriptSource
 from yt_assets.search import embedding
 from yt_assets.settings import Settings
-from yt_assets.sources import youtube
-from yt_assets.sources.connection import Connection
-from yt_assets.sources.pacing import Pacer
-from yt_assets.sources.tracks import Info
+from yt_assets.sources.youtube import video as youtube
+from yt_assets.sources.youtube.connection import Connection
+from yt_assets.sources.youtube.pacing import Pacer
+from yt_assets.sources.youtube.tracks import Info
 
 # One blocked video may be alone in that. This many in a row mean the address is, and more requests prolong it.
 _BLOCKS_BEFORE_GIVING_UP = 5

@@ -5,13 +5,13 @@ from typing import Any
 
 import dagster as dg
 
+from yt_assets.defs.resources import Workbench
+from yt_assets.defs.videos import partitions
+from yt_assets.defs.videos.assets import BY_VIDEO
 from yt_assets.errors import FailureKind, YtError
+from yt_assets.ingest.event_log import log_event
 from yt_assets.library import summaries
 from yt_assets.library.database import open_library
-from yt_assets.pipeline import partitions
-from yt_assets.pipeline.events import log_event
-from yt_assets.pipeline.resources import Workbench
-from yt_assets.pipeline.video_assets import BY_VIDEO
 from yt_assets.records import Outcome, Stage
 
 

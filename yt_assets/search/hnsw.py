@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from yt_assets.files import locked
 from yt_assets.library.database import NO_DOWNLOADS, quoted
 from yt_assets.records import Progress, no_progress
+from yt_assets.search.binary_index import BinaryIndex
 from yt_assets.search.manifest import Manifest
-from yt_assets.search.signs import Signs
 
 # The vectors have length 1, so the inner product ranks as the cosine does.
 _OPTIONS = "metric = 'ip', M = 24, ef_construction = 128"
@@ -82,7 +82,7 @@ def _publish(manifest: Manifest, previous: Path | None, progress: Progress) -> N
             column = pa.FixedSizeListArray.from_arrays(vectors[batch].astype(np.float32).ravel(), manifest.dimensions)
             db.from_arrow(pa.table({"row": batch, "vector": column})).insert_into("vectors")
         db.execute(f"CREATE INDEX IF NOT EXISTS nearest ON vectors USING HNSW (vector) WITH ({_OPTIONS})")
-        signs = Signs.of(vectors)
+        signs = BinaryIndex.of(vectors)
         blobs = [signs.centre.tobytes(), signs.words.tobytes()]
         db.execute("CREATE OR REPLACE TABLE signs AS SELECT ?::BLOB AS centre, ?::BLOB AS words", blobs)
         db.execute("CHECKPOINT")
@@ -105,7 +105,7 @@ class Reader:
         self._db = _connect(file, read_only=True)
         self._one_at_a_time = threading.Lock()
         self.is_worth_asking = rows_in(file) <= _QUICK_TO_LOAD_ROWS
-        self.signs = Signs.from_bytes(*self._db.execute("FROM signs").fetchall()[0])
+        self.signs = BinaryIndex.from_bytes(*self._db.execute("FROM signs").fetchall()[0])
         others = f"SELECT string_agg(name, ',') FROM duckdb_optimizers() WHERE name NOT IN ({_OPTIMIZERS})"
         self._db.execute("SET disabled_optimizers = ?", self._db.execute(others).fetchall()[0])
         self._db.execute(f"SET hnsw_ef_search = {_BREADTH}")

@@ -11,11 +11,11 @@ import numpy as np
 from yt_assets.errors import YtError
 from yt_assets.files import locked
 from yt_assets.library import catalogue, chunks
-from yt_assets.library.catalogue import Listed
+from yt_assets.library.catalogue import VideoInfo
 from yt_assets.library.database import open_library
 from yt_assets.records import Progress, no_progress
 from yt_assets.search import keywords
-from yt_assets.search.manifest import VECTOR_TYPE, Manifest, Placed, index_folder, manifest_file, read_manifest
+from yt_assets.search.manifest import VECTOR_TYPE, IndexedVideo, Manifest, index_folder, manifest_file, read_manifest
 
 _VIDEOS_PER_READ = 250
 
@@ -95,7 +95,7 @@ def _apply(home: Path, manifest: Manifest, progress: Progress, wait: bool) -> bo
     return True
 
 
-def _append(home: Path, manifest: Manifest, writer: keywords.Writer, videos: Sequence[Listed]) -> list[Placed]:
+def _append(home: Path, manifest: Manifest, writer: keywords.Writer, videos: Sequence[VideoInfo]) -> list[IndexedVideo]:
     ids, placed = [video.video_id for video in videos], []
     with open_library(home) as db:
         stored, vectors = chunks.of_videos(db, ids), chunks.vectors_of(db, ids, manifest.model or "")
@@ -108,7 +108,7 @@ def _append(home: Path, manifest: Manifest, writer: keywords.Writer, videos: Seq
                 manifest.dimensions = block.shape[1]
                 file.write(block.tobytes())
                 writer.add(manifest.rows, video.title, ready)
-            placed.append(Placed(video, manifest.rows, len(ready)))
+            placed.append(IndexedVideo(video, manifest.rows, len(ready)))
             manifest.rows += len(ready)
         file.flush()
         os.fsync(file.fileno())

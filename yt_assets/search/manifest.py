@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from yt_assets.files import write_atomically
-from yt_assets.library.catalogue import Listed
+from yt_assets.library.catalogue import VideoInfo
 
 # Raise this when terms, fields or files change meaning: indexes of another layout are rebuilt.
 LAYOUT = 2
@@ -25,8 +25,8 @@ VECTOR_TYPE = np.dtype("<f2")
 _PLACE = np.dtype([("hash", "<u8"), ("first_row", "<i4"), ("row_count", "<i4")])
 
 
-class Placed(NamedTuple):
-    video: Listed
+class IndexedVideo(NamedTuple):
+    video: VideoInfo
     first_row: int
     row_count: int
 
@@ -37,24 +37,26 @@ class Videos:
     def __init__(self, places: bytes = b"", lines: list[bytes] | None = None) -> None:
         self.places: NDArray[Any] = np.frombuffer(places, _PLACE).copy()
         self.lines = lines or []
-        self._parsed: list[Placed] | None = None
+        self._parsed: list[IndexedVideo] | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
 
-    def __getitem__(self, index: int) -> Placed:
+    def __getitem__(self, index: int) -> IndexedVideo:
         if self._parsed:
             return self._parsed[index]
-        return Placed(Listed(*json.loads(self.lines[index].decode())), *self.places[index].item()[1:])
+        return IndexedVideo(VideoInfo(*json.loads(self.lines[index].decode())), *self.places[index].item()[1:])
 
-    def __iter__(self) -> Iterator[Placed]:
+    def __iter__(self) -> Iterator[IndexedVideo]:
         if self._parsed is None:
             described = json.loads(b"[%s]" % b",".join(self.lines))
             pairs = zip(described, self.places.tolist(), strict=True)
-            self._parsed = [Placed(Listed(*video), first_row, row_count) for video, (_, first_row, row_count) in pairs]
+            self._parsed = [
+                IndexedVideo(VideoInfo(*video), first_row, row_count) for video, (_, first_row, row_count) in pairs
+            ]
         return iter(self._parsed)
 
-    def changed(self, dropped: list[int], added: list[tuple[int, Placed]]) -> "Videos":
+    def changed(self, dropped: list[int], added: list[tuple[int, IndexedVideo]]) -> "Videos":
         new = np.array([(content_hash, *placed[1:]) for content_hash, placed in added], _PLACE)
         places, lines = (
             np.concatenate([self.places, new]),

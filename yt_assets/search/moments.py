@@ -9,7 +9,7 @@ from yt_assets import text
 from yt_assets.library.chunks import StoredChunk
 from yt_assets.records import Hit, Mode, Span, link_to
 from yt_assets.search.embedder import load_embedder
-from yt_assets.search.manifest import Placed
+from yt_assets.search.manifest import IndexedVideo
 from yt_assets.search.query import Filters, Query
 from yt_assets.search.ranking import Ranking, rank
 from yt_assets.search.snapshot import Snapshot
@@ -87,7 +87,7 @@ class _Finder:
     def _weight(self, sentence: str) -> float:
         return sum(self._rarity[term] for term in self._rarity.keys() & terms_of(sentence))
 
-    def _phrase_start(self, placed: Placed, stored: StoredChunk) -> int | None:
+    def _phrase_start(self, placed: IndexedVideo, stored: StoredChunk) -> int | None:
         """The index matched stems. This checks the very words, which may run on into the next chunk."""
         own = len(stored.chunk.sentences)
         lines = [words_in(line) for line in (stored.opens, *(s.text for s in self._onward(placed, stored, 1)))]
@@ -98,7 +98,7 @@ class _Finder:
         first = max(bisect_right(ends, min(match.start() for match in matches if match)) - 1, 0)
         return first if first < own else None
 
-    def _onward(self, placed: Placed, stored: StoredChunk, more: int) -> Iterator[Span]:
+    def _onward(self, placed: IndexedVideo, stored: StoredChunk, more: int) -> Iterator[Span]:
         """The chunk's sentences, and those of up to `more` chunks after it."""
         for row in range(stored.chunk_id, min(stored.chunk_id + more + 1, placed.first_row + placed.row_count)):
             following = self._chunk(row)
@@ -106,7 +106,7 @@ class _Finder:
                 return
             yield from following.chunk.sentences
 
-    def _passage(self, placed: Placed, stored: StoredChunk, first: int) -> Iterator[Span]:
+    def _passage(self, placed: IndexedVideo, stored: StoredChunk, first: int) -> Iterator[Span]:
         start_s, size = stored.chunk.sentences[first].start_s, 0
         for index, sentence in enumerate(self._onward(placed, stored, 0 if stored.chunk.kind == "summary" else 8)):
             if index < first:
@@ -117,7 +117,7 @@ class _Finder:
             yield sentence
 
 
-def _hit(placed: Placed, stored: StoredChunk, sentences: list[Span], score: float) -> Hit:
+def _hit(placed: IndexedVideo, stored: StoredChunk, sentences: list[Span], score: float) -> Hit:
     video, start_s = placed.video, sentences[0].start_s
     return Hit(
         id=f"{video.video_id}:{stored.chunk_id - placed.first_row}",

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from yt_assets import text
 from yt_assets.errors import UsageError
-from yt_assets.library.catalogue import Listed
+from yt_assets.library.catalogue import VideoInfo
 from yt_assets.search.terms import fold, meaningful, terms_of, words_in
 
 MAX_QUERY_LENGTH = 2000
@@ -41,7 +41,7 @@ class Filters:
     lang: str | None = None
     liked: bool = False
 
-    def allows(self, video: Listed) -> bool:
+    def allows(self, video: VideoInfo) -> bool:
         published = video.published_at
         return (
             self.video_id in (None, video.video_id)

@@ -19,7 +19,7 @@ from yt_assets.library.database import FILE_NAME
 from yt_assets.records import Chunk
 from yt_assets.search import hnsw, indexing, keywords
 from yt_assets.search.embedder import Vectors, unit
-from yt_assets.search.manifest import Manifest, Placed, manifest_file, read_manifest
+from yt_assets.search.manifest import IndexedVideo, Manifest, manifest_file, read_manifest
 
 Rows = NDArray[np.int64]
 Result = TypeVar("Result")
@@ -41,7 +41,7 @@ class Snapshot:
         self._newer: tuple[int, Rows, Vectors] | None = None
 
     @cached_property
-    def by_id(self) -> dict[str, Placed]:
+    def by_id(self) -> dict[str, IndexedVideo]:
         return {placed.video.video_id: placed for placed in self.manifest.videos}
 
     @cached_property
@@ -57,14 +57,14 @@ class Snapshot:
     def vectors_at(self, rows: Rows | slice) -> Vectors:
         return self.vectors[rows].astype(np.float32)
 
-    def vectors_of(self, placed: Placed) -> Vectors:
+    def vectors_of(self, placed: IndexedVideo) -> Vectors:
         return self.vectors_at(slice(placed.first_row, placed.first_row + placed.row_count))
 
-    def speech_of(self, placed: Placed) -> list[Chunk]:
+    def speech_of(self, placed: IndexedVideo) -> list[Chunk]:
         stored = map(self.keywords.chunk, range(placed.first_row, placed.first_row + placed.row_count))
         return [each.chunk for each in stored if each and each.chunk.kind == "speech"]
 
-    def topics(self, videos: list[Placed]) -> Vectors:
+    def topics(self, videos: list[IndexedVideo]) -> Vectors:
         """What each video is about, less what all videos share. A few chunks tell that as well as all."""
         spread = (self.vectors[first : first + count : count // 24 + 1] for _, first, count in videos)
         means = np.array([vectors.mean(axis=0, dtype=np.float32) for vectors in spread])

@@ -12,7 +12,7 @@ from yt_assets import text
 from yt_assets.errors import UsageError, YtError
 from yt_assets.library.summaries import Highlight, Question, Summary
 from yt_assets.records import Cue, Metadata, Transcript, now
-from yt_assets.sources.links import is_video_id, watch_url
+from yt_assets.sources.youtube.links import is_video_id, watch_url
 
 Row = dict[str, Any]
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from yt_assets.subtitles.placing import PAUSE_S, Piece, place
 from yt_assets.subtitles.profiles import GAP_S, MAX_DURATION_S, Profile, profile_for
 from yt_assets.subtitles.script import Script
+from yt_assets.subtitles.timing import PAUSE_S, Piece, place
 
 _LINGER_S = 0.5
 # Costs, on the scale of `breaks.awkwardness`.

@@ -1,0 +1,57 @@
+"""The daily digest."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from yt_assets import settings
+from yt_assets.api.arguments import Day, parse_day
+from yt_assets.errors import UsageError
+from yt_assets.library.summaries import Highlight
+from yt_assets.records import FIRST_DIGEST_DAY, Failure, Watcher, now
+
+
+@dataclass(frozen=True)
+class DigestEntry:
+    video_id: str
+    title: str | None
+    url: str
+    theme: str
+    summarized: bool
+    moments: list[Highlight]
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    video_id: str
+    title: str | None
+    failure: Failure | None  # None while it waits for its turn
+
+
+@dataclass(frozen=True)
+class Digest:
+    date: str
+    path: Path
+    html_path: Path
+    videos: list[DigestEntry]
+    unfinished: list[Unfinished]
+
+
+def digest(day: Day = None, *, watcher: Watcher | None = None) -> Digest:
+    """Write a day's digest, today's by default, as Markdown and as a page."""
+    current = settings.load()
+    today = now().astimezone(current.zone).date()
+    chosen = parse_day(day, "date", today) or today
+    if not FIRST_DIGEST_DAY <= chosen <= today + timedelta(days=1):
+        raise UsageError(f"The date must be from {FIRST_DIGEST_DAY} to tomorrow, not {chosen}.")
+    from yt_assets.defs import runs
+
+    (watcher or Watcher()).overall("writing the digest", 0, 1)
+    written = runs.digest(current, chosen)
+    entries = [
+        DigestEntry(each.video.video_id, each.video.title, each.video.url, theme.name, bool(each.summary), each.moments)
+        for theme in written.themes
+        for each in theme.entries
+    ]
+    unfinished = [Unfinished(video.video_id, video.title, video.failure) for video in written.unfinished]
+    return Digest(chosen.isoformat(), written.markdown_path, written.html_path, entries, unfinished)

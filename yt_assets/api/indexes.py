@@ -1,0 +1,22 @@
+"""The search indexes and the embedding model."""
+
+from yt_assets import settings
+from yt_assets.records import Watcher
+from yt_assets.serve.upkeep import keep_index_up
+
+
+def reembed(*, watcher: Watcher | None = None) -> int:
+    """Move the library to the embedding model in the settings. Returns how many chunks that took."""
+    from yt_assets.search import embedding
+
+    current, watcher = settings.load(), watcher or Watcher()
+    count = embedding.reembed(current, watcher.overall)
+    keep_index_up(current, watcher)
+    return count
+
+
+def update_index(*, watcher: Watcher | None = None) -> None:
+    """Add the newest chunks to the HNSW index. Searches find them without it, only more slowly."""
+    from yt_assets.defs import runs
+
+    runs.index(settings.load(), watcher or Watcher())

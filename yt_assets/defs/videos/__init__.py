@@ -1,0 +1,1 @@
+"""The five stages of a video, one partition for each."""

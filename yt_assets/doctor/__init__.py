@@ -1,0 +1,1 @@
+"""Proves that each part works by using it."""

@@ -1,0 +1,1 @@
+"""Takes videos into the library, and out of it again. No Dagster."""

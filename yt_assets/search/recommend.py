@@ -1,0 +1,67 @@
+"""Judges videos by their likeness to those that were liked and disliked."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from yt_assets.library.catalogue import VideoInfo
+from yt_assets.search.manifest import IndexedVideo
+from yt_assets.search.snapshot import Snapshot
+
+# Each pick lowers the claim of its interest, so that a second interest gets its turn.
+_SATIATION = 0.7
+_SAME_INTEREST = 0.5
+
+
+@dataclass(frozen=True)
+class Appeal:
+    video: VideoInfo
+    score: float
+    because: VideoInfo | None  # the nearest liked video
+
+
+def appeal_of(snapshot: Snapshot, videos: list[IndexedVideo]) -> list[Appeal]:
+    """Likeness to the nearest liked video, not to their average, which may resemble none of them."""
+    liked, disliked = _rated(snapshot, 1), _rated(snapshot, -1)
+    spoken = [placed for placed in videos if placed.row_count]
+    appeals = {placed.video.video_id: Appeal(placed.video, 0.0, None) for placed in videos}
+    if spoken and (liked or disliked):
+        topics = snapshot.topics(spoken)
+        to_liked = topics @ snapshot.topics(liked).T if liked else np.zeros((len(spoken), 1), np.float32)
+        scores = to_liked.max(axis=1)
+        if disliked:
+            to_disliked = (topics @ snapshot.topics(disliked).T).max(axis=1)
+            scores = scores - np.maximum(to_disliked - scores / 2, 0)
+        for placed, score, nearest in zip(spoken, scores.tolist(), to_liked.argmax(axis=1).tolist(), strict=True):
+            because = liked[nearest].video if liked else None
+            appeals[placed.video.video_id] = Appeal(placed.video, round(score, 4), because)
+    return list(appeals.values())
+
+
+def recommend(snapshot: Snapshot, limit: int) -> list[Appeal]:
+    """Unrated videos, the most appealing first, taking turns among interests. Without ratings, the newest."""
+    unrated = [placed for placed in snapshot.manifest.videos if not placed.video.rating]
+    appeals = sorted(appeal_of(snapshot, unrated), key=lambda a: (a.score, a.video.published_at or ""), reverse=True)
+    interests = _interests(snapshot)
+    served: Counter[int | None] = Counter()
+    claims = []
+    for appeal in appeals:
+        interest = interests.get(appeal.because.video_id) if appeal.because else None
+        # In two parts, since after hundreds of picks the product is zero.
+        claims.append((appeal.score * _SATIATION ** served[interest] if appeal.score > 0 else 0, appeal.score))
+        served[interest] += 1
+    return [appeals[index] for index in sorted(range(len(appeals)), key=claims.__getitem__, reverse=True)[:limit]]
+
+
+def _rated(snapshot: Snapshot, rating: int) -> list[IndexedVideo]:
+    return [placed for placed in snapshot.manifest.videos if placed.video.rating == rating and placed.row_count]
+
+
+def _interests(snapshot: Snapshot) -> dict[str, int]:
+    """Each liked video's interest, named by the first liked video that resembles it."""
+    if not (liked := _rated(snapshot, 1)):
+        return {}
+    topics = snapshot.topics(liked)
+    first_alike = (topics @ topics.T >= _SAME_INTEREST).argmax(axis=1).tolist()
+    return {placed.video.video_id: first for placed, first in zip(liked, first_alike, strict=True)}

@@ -1,0 +1,1 @@
+"""What keeps running: `yt-ai up`, and the worker that runs jobs."""

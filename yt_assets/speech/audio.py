@@ -1,0 +1,127 @@
+"""Finds the speech in a recording of any length, holding only minutes of it in memory."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+from faster_whisper.vad import VadOptions, get_speech_timestamps
+from numpy.typing import NDArray
+
+from yt_assets.errors import FailureKind, SourceError
+from yt_assets.records import Progress, check_duration, no_progress
+
+RATE = 16_000
+WINDOW_S = 30  # what Whisper hears at once
+_BLOCK = 300 * RATE
+_KEPT_PAUSE_S = 5  # a pause this short may be speech that the detector missed, so Whisper hears it
+# At the usual threshold of 0.5, the detector misses a quiet speaker who follows a loud one.
+_VOICE = VadOptions(
+    threshold=0.25,
+    neg_threshold=0.18,
+    min_speech_duration_ms=100,
+    max_speech_duration_s=WINDOW_S - _KEPT_PAUSE_S - 0.1,
+    min_silence_duration_ms=160,
+    speech_pad_ms=0,
+)
+_MARGIN = int(0.4 * RATE)  # Whisper mishears words that start or end with the audio
+
+
+@dataclass(frozen=True)
+class Window:
+    """Up to 30 seconds of speech with the silences cut out. Its samples lie in the spool file."""
+
+    offset: int
+    stretches: list[dict[str, int]]  # where each came from in the recording: `start` and `end`, in samples
+    voiced: list[tuple[float, float]]  # the same without their margins, in seconds
+
+    @property
+    def length(self) -> int:
+        return sum(stretch["end"] - stretch["start"] for stretch in self.stretches)
+
+    @property
+    def voiced_s(self) -> float:
+        return sum(end - start for start, end in self.voiced)
+
+    def part(self, first: int, end: int) -> "Window":
+        before = Window(self.offset, self.stretches[:first], [])
+        return Window(self.offset + 2 * before.length, self.stretches[first:end], self.voiced[first:end])
+
+
+def spool_speech(path: Path, spool: BinaryIO, progress: Progress) -> list[Window]:
+    """Write the recording's speech to `spool` as 16-bit samples, and group it into windows."""
+    windows: list[Window] = []
+    written = 0
+    for start, samples, voiced in _speech(path, progress):
+        if not windows or windows[-1].length + len(samples) > WINDOW_S * RATE:
+            windows.append(Window(written, [], []))
+        windows[-1].stretches.append({"start": start, "end": start + len(samples)})
+        windows[-1].voiced.append(voiced)
+        written += spool.write(samples.tobytes())
+    return windows
+
+
+def voiced_times(path: Path) -> list[tuple[float, float]]:
+    return [voiced for _, _, voiced in _speech(path, no_progress)]
+
+
+def read_window(spool: BinaryIO, window: Window) -> NDArray[np.float32]:
+    spool.seek(window.offset)
+    return _as_float(np.frombuffer(spool.read(window.length * 2), np.int16))
+
+
+def _as_float(samples: NDArray[np.int16]) -> NDArray[np.float32]:
+    return samples.astype(np.float32) / np.float32(32768)
+
+
+def _speech(path: Path, progress: Progress) -> Iterator[tuple[int, NDArray[np.int16], tuple[float, float]]]:
+    """Each stretch of speech with its margins: its first sample, its samples, and when the voice itself is heard."""
+    position, held = 0, np.empty(0, np.int16)
+    for block, is_last in _blocks(path, progress):
+        held = np.concatenate([held, block])
+        check_duration((position + len(held)) / RATE)
+        found = (
+            [(each["start"], each["end"]) for each in get_speech_timestamps(_as_float(held), _VOICE)]
+            if len(held)
+            else []
+        )
+        borders = [0, *((end + start) // 2 for (_, end), (start, _) in pairwise(found)), len(held)]
+        if found and not is_last and found[-1][1] > len(held) - RATE:  # it may go on in the next block
+            borders[-1] = max(found.pop()[0] - _MARGIN, borders[-2])
+        for (start, end), lowest, highest in zip(found, borders, borders[1:], strict=False):
+            # The borders lie halfway to the neighbours.
+            first = lowest if start - lowest <= _KEPT_PAUSE_S * RATE / 2 else start - _MARGIN
+            last = highest if highest - end <= _KEPT_PAUSE_S * RATE / 2 else end + _MARGIN
+            yield position + first, held[first:last], ((position + start) / RATE, (position + end) / RATE)
+        position, held = position + borders[-1], held[borders[-1] :]
+
+
+def _blocks(path: Path, progress: Progress) -> Iterator[tuple[NDArray[np.int16], bool]]:
+    try:
+        # A playlist in disguise must not make the decoder open addresses.
+        with av.open(str(path), options={"protocol_whitelist": "file"}) as container:
+            if not container.streams.audio:
+                raise SourceError(FailureKind.PERMANENT, "It has no sound track. Fetch its subtitle file instead.")
+            resampler, done_s = av.AudioResampler("s16", "mono", RATE, frame_size=_BLOCK), 0.0
+            for packet in container.demux(container.streams.audio[0]):
+                try:
+                    frames = packet.decode()
+                except av.InvalidDataError:
+                    continue  # one damaged packet should not cost the recording
+                for frame in frames:
+                    frame.pts = None
+                    for block in resampler.resample(frame):
+                        yield _samples(block), False
+                        done_s += block.samples / RATE
+                        progress("finding speech", done_s, max(done_s, (container.duration or 0) / av.time_base))
+            yield np.concatenate([np.empty(0, np.int16), *map(_samples, resampler.resample(None))]), True
+    except av.FFmpegError as error:
+        problem = f"Its sound cannot be decoded ({error.strerror}). Check that the file plays."
+        raise SourceError(FailureKind.PERMANENT, problem) from error
+
+
+def _samples(frame: av.AudioFrame) -> NDArray[np.int16]:
+    return np.asarray(frame.to_ndarray()[0], np.int16)

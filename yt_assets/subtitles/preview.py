@@ -1,0 +1,89 @@
+"""Subtitles against the recording itself: their sync, how they look, and a video that carries them."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from yt_assets import text
+from yt_assets.errors import UsageError, YtError
+from yt_assets.files import write_atomically
+from yt_assets.media import captioning, fonts
+from yt_assets.media.programs import require_ffmpeg
+from yt_assets.media.stills import stills
+from yt_assets.records import Progress
+from yt_assets.settings import Settings
+from yt_assets.sources import files
+from yt_assets.sources.youtube.streams import Streams, scratch_folder, three_letter_code
+from yt_assets.subtitles import formats, sync
+from yt_assets.subtitles.cues import Subtitle, subtitles_of
+from yt_assets.subtitles.script import Script
+
+
+@dataclass(frozen=True)
+class Preview:
+    at_s: float
+    text: str
+    path: Path
+
+
+def _streams(settings: Settings, script: Script) -> Streams:
+    return Streams(settings, script.video.video_id, script.video.url)
+
+
+def _subtitles(script: Script) -> list[Subtitle]:
+    if not (subtitles := subtitles_of(script)):
+        raise YtError(f"Nothing is translated into {script.lang} yet. Start with `subtitles next`.")
+    return subtitles
+
+
+def measure_sync(settings: Settings, script: Script, starts: Sequence[float] | None, progress: Progress) -> sync.Sync:
+    from yt_assets.speech.audio import voiced_times
+
+    starts = starts or [each.start_s for each in _subtitles(script)]
+    with scratch_folder(settings) as folder:
+        sound = _streams(settings, script).sound(folder, progress)
+        progress("finding speech", 0, 1)
+        return sync.measure(starts, voiced_times(sound))
+
+
+def preview(settings: Settings, script: Script, times: Sequence[float]) -> list[Preview]:
+    """The cues nearest to `times`; without any, the fullest cue of each third of the video."""
+    require_ffmpeg()
+    subtitles, font = _subtitles(script), fonts.family_for(text.base_language(script.lang))
+    thirds = (subtitles[index * len(subtitles) // 3 : (index + 1) * len(subtitles) // 3] for index in range(3))
+    chosen = [min(subtitles, key=lambda each: max(each.start_s - at, at - each.end_s)) for at in times] or [
+        max(third, key=lambda each: len("".join(each.lines))) for third in thirds if third
+    ]
+    moments, pictures = [round((each.start_s + each.end_s) / 2, 2) for each in chosen], []
+    if not (streams := _streams(settings, script)).is_only_text:
+        pictures = stills(streams.seekable_picture(720), moments)
+    previews = []
+    for index, (subtitle, at_s) in enumerate(zip(chosen, moments, strict=True)):
+        path = settings.home / "frames" / f"{script.video.video_id}_{script.lang}_{at_s:.0f}s.jpg"
+        ass = formats.as_ass([replace(subtitle, start_s=0, end_s=1)], font)
+        write_atomically(path, captioning.draw(pictures[index] if pictures else None, ass))
+        previews.append(Preview(at_s, "\n".join(subtitle.lines), path))
+    return previews
+
+
+def embed(settings: Settings, script: Script, burn: bool, out: Path | None, progress: Progress) -> Path:
+    require_ffmpeg()
+    script.require_complete()
+    name = f"{script.video.video_id}.{script.lang}{'.burnt' * burn}.mp4"
+    target = out / name if out and out.is_dir() else out or settings.home / "subtitles" / name
+    if target.suffix.lower() not in (".mp4", ".mkv") or target == files.path_of(script.video.url):
+        raise UsageError("The output must end in .mp4 or .mkv, and must not be the original.")
+    lang, subtitles, streams = text.base_language(script.lang), subtitles_of(script), _streams(settings, script)
+    with scratch_folder(settings) as folder:
+        file = folder / ("cues.ass" if burn else "cues.srt")
+        file.write_text(
+            formats.as_ass(subtitles, fonts.family_for(lang)) if burn else formats.as_srt(subtitles), "utf-8"
+        )
+        sound, picture = streams.sound(folder, progress, best=True), streams.picture(folder, progress, 1080)
+        progress("encoding" if burn else "adding the track", 0, 1)
+        made = folder / f"made{target.suffix}"
+        captioning.add_subtitles(picture, sound, file, made, None if burn else three_letter_code(lang))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(made, target)
+    return target
