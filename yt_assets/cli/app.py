@@ -14,7 +14,9 @@ from yt_assets.cli import (
     memory,
     reading,
     serving,
+    subscriptions,
     subtitles,
+    summaries,
 )
 from yt_assets.sources.youtube.links import is_video_id
 
