@@ -6,11 +6,11 @@ ffmpeg runs in a scratch folder, with plain names, since its filters give meanin
 import tempfile
 from pathlib import Path
 
-import av
 import ffmpeg
 
 from yt_assets.errors import YtError
 from yt_assets.media.programs import blank_picture, run_ffmpeg
+from yt_assets.media.stills import opened, picture_stream
 
 
 def draw(picture: bytes | None, ass: str) -> bytes:
@@ -25,8 +25,8 @@ def draw(picture: bytes | None, ass: str) -> bytes:
 
 def add_subtitles(picture: Path, sound: Path, subtitles: Path, target: Path, track_language: str | None) -> None:
     """Burn `subtitles` in, or with a language add them as the default track. `target` lies beside `subtitles`."""
-    with av.open(str(picture)) as container:
-        if not container.streams.video:
+    with opened(picture) as container:
+        if picture_stream(container) is None:
             raise YtError("It has sound only. Export a subtitle file instead.")
     video, audio = ffmpeg.input(f"file:{picture}")["v:0"], ffmpeg.input(f"file:{sound}")["a:0"]
     is_mp4 = target.suffix.lower() != ".mkv"

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import av
 import numpy as np
 
+from yt_assets.containers import open_container
 from yt_assets.errors import YtError
 
 Format = Literal["png", "jpg"]
@@ -17,9 +18,8 @@ _TILE_WIDTH, _TILE_HEIGHT, _TILES_ACROSS = 320, 180, 4
 
 @contextmanager
 def opened(source: Any) -> Iterator[Any]:
-    """`source` is a path or a seekable file. A playlist that poses as a video cannot reach the network."""
     try:
-        with av.open(source, options={"protocol_whitelist": "file"}) as container:
+        with open_container(source) as container:
             yield container
     except av.FFmpegError as error:
         raise YtError(f"The recording cannot be decoded ({error.strerror}).") from error

@@ -57,14 +57,14 @@ def _is_whole(folder: Path) -> bool:
         return False
 
 
-def download(settings: Settings, name: str, patterns: list[str]) -> Path:
+def download(settings: Settings, name: str, patterns: list[str], revision: str | None = None) -> Path:
     """The folder that holds the matching files of a Hugging Face repository. A local folder is itself."""
     if (local := Path(name).expanduser()).is_absolute() and local.is_dir():
         return local
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(name, allow_patterns=patterns, token=hub_token(settings)))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, token=hub_token(settings)))
     except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
         raise unavailable(name, error) from error
 
