@@ -11,6 +11,7 @@ from pathlib import Path
 
 from filelock import lock_descriptor, unlock_descriptor
 
+from yt_assets import file_sharing
 from yt_assets.errors import FailureKind, NotFoundError, SourceError, UsageError, YtError
 
 MAX_TEXT_FILE_MB = 100
@@ -47,9 +48,9 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> Non
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
-        draft.replace(path)
+        file_sharing.replace(draft, path)
     finally:
-        draft.unlink(missing_ok=True)
+        file_sharing.remove_if_unused(draft)
 
 
 def sha256_of(path: Path) -> str:

@@ -42,7 +42,6 @@ def compact_if_due(home: Path) -> bool:
                 with database.attached(db, draft):
                     db.execute("COPY FROM DATABASE old TO library")
                     db.execute("DELETE FROM state WHERE key = ?", [_REQUESTED])
-            draft.chmod(path.stat().st_mode)
             database.publish(draft, path)
         except database.STORAGE_ERRORS as error:
             raise database.explained(error, path) from error

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 import duckdb
 
-from yt_assets import processes
+from yt_assets import file_sharing, processes
 from yt_assets.library import database
 from yt_assets.library.database import Connection, quoted
 
@@ -21,7 +21,8 @@ def open_copy(home: Path, options: dict[str, Any]) -> Iterator[Connection]:
     """A connection of its own, with the copy attached read-only as `library`."""
     sweep(home)
     _folder(home).mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=_folder(home), prefix=f"{processes.name_of()}-") as scratch:
+    prefix = f"{processes.name_of()}-"
+    with tempfile.TemporaryDirectory(dir=_folder(home), prefix=prefix, ignore_cleanup_errors=True) as scratch:
         _copy(home, copy := Path(scratch) / database.FILE_NAME)
         with duckdb.connect(config=options | {"temp_directory": ""}) as db:
             db.execute(f"SET enable_progress_bar = false; ATTACH {quoted(copy)} AS library (READ_ONLY)")
@@ -32,7 +33,7 @@ def sweep(home: Path) -> None:
     """Remove the copies of killed processes."""
     for folder in _folder(home).glob("[0-9]* [0-9]*-*"):
         if not processes.is_alive(folder.name.partition("-")[0]):
-            shutil.rmtree(folder, ignore_errors=True)
+            file_sharing.remove_if_unused(folder)
 
 
 def _folder(home: Path) -> Path:

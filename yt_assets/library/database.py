@@ -14,6 +14,7 @@ from typing import Any
 
 import duckdb
 
+from yt_assets import file_sharing
 from yt_assets.errors import YtError
 from yt_assets.files import locked
 from yt_assets.library.migrations import FORMAT_VERSION, MIGRATIONS
@@ -71,7 +72,7 @@ def log_of(path: Path) -> Path:
 
 def discard(path: Path) -> None:
     for file in (path, log_of(path)):
-        file.unlink(missing_ok=True)
+        file_sharing.remove(file)
 
 
 @lru_cache(maxsize=4)
@@ -115,7 +116,8 @@ def publish(draft: Path, path: Path) -> None:
     """A draft whose log could not be folded in would lose it with its name."""
     if log_of(draft).exists():
         raise YtError(f"{draft} could not be written whole. Free some disk space, and try again.")
-    draft.replace(path)
+    draft.chmod(0o600)
+    file_sharing.replace(draft, path)
 
 
 def _migrate(db: Connection, path: Path) -> None:

@@ -1,0 +1,63 @@
+"""Windows' rules for a file that another process is using. Other systems have none, and there nothing waits.
+
+- An open file cannot be replaced, renamed or deleted, nor can its folder be renamed. Virus scanners open new files too.
+- A file that is being replaced or deleted cannot be opened.
+- A mapped file cannot be replaced, deleted or shortened until it is unmapped, which may be hours later.
+
+So a small file is read in one go with `read_bytes`, and `replace` and `remove` wait for such readers. A file that
+readers keep open or mapped is never replaced: its successor gets a new name, and it goes with `remove_if_unused`.
+"""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+_T = TypeVar("_T")
+PATIENCE_S = 10.0 if sys.platform == "win32" else 0.0
+
+
+def retrying(action: Callable[[], _T]) -> _T:
+    """Windows reports a file in use as a `PermissionError`, like one that is forbidden for good."""
+    deadline, pause_s = time.monotonic() + PATIENCE_S, 0.001
+    while True:
+        try:
+            return action()
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+        time.sleep(pause_s)
+        pause_s = min(pause_s * 1.5, 0.05)
+
+
+def read_bytes(path: Path) -> bytes:
+    return retrying(path.read_bytes)
+
+
+def replace(source: Path, target: Path) -> None:
+    """Rename a file over another, or a folder to a free name."""
+    retrying(lambda: source.replace(target))
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a folder, if it is there. Of a link, only the link goes."""
+    retrying(lambda: _remove(path))
+
+
+def remove_if_unused(path: Path) -> bool:
+    """Like `remove`, without waiting. Returns whether it is gone; if not, the caller's next clean-up tries again."""
+    with suppress(OSError):
+        _remove(path)
+    return not os.path.lexists(path)
+
+
+def _remove(path: Path) -> None:
+    with suppress(FileNotFoundError):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
