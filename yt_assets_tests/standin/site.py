@@ -114,8 +114,12 @@ def _player_script(call: Call) -> Response:
 
 
 def _player(call: Call) -> Response:
-    request = call.request
-    return json_response(player.response(call.video, request.client or "WEB", request.signed_in, call.faults))
+    request, client = call.request, call.request.client or "WEB"
+    playback = request.body.get("playbackContext", {}).get("contentPlaybackContext", {})
+    needs_script = player.runs_script(client)
+    if not playback.get("signatureTimestamp") if needs_script else call.fails("app_clients_refused"):
+        return json_response(player.stale_page())
+    return json_response(player.response(call.video, client, request.signed_in, call.faults))
 
 
 def _next(call: Call) -> Response:
