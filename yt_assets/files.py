@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
 
@@ -51,6 +51,12 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> Non
         file_sharing.replace(draft, path)
     finally:
         file_sharing.remove_if_unused(draft)
+
+
+def flush(path: Path) -> None:
+    """Have a copied file reach the disk."""
+    with suppress(PermissionError), path.open("ab") as file:  # the copy of a read-only file is read-only
+        os.fsync(file.fileno())
 
 
 def sha256_of(path: Path) -> str:

@@ -22,11 +22,17 @@ def open_copy(home: Path, options: dict[str, Any]) -> Iterator[Connection]:
     sweep(home)
     _folder(home).mkdir(parents=True, exist_ok=True)
     prefix = f"{processes.name_of()}-"
-    with tempfile.TemporaryDirectory(dir=_folder(home), prefix=prefix, ignore_cleanup_errors=True) as scratch:
-        _copy(home, copy := Path(scratch) / database.FILE_NAME)
-        with duckdb.connect(config=options | {"temp_directory": ""}) as db:
-            db.execute(f"SET enable_progress_bar = false; ATTACH {quoted(copy)} AS library (READ_ONLY)")
-            yield db
+    with (
+        tempfile.TemporaryDirectory(dir=_folder(home), prefix=prefix, ignore_cleanup_errors=True) as scratch,
+        database.room_for_log(copy := Path(scratch) / database.FILE_NAME),
+    ):
+        try:
+            _copy(home, copy)
+            with duckdb.connect(config=options | {"temp_directory": ""}) as db:
+                db.execute(f"SET enable_progress_bar = false; ATTACH {quoted(copy)} AS library (READ_ONLY)")
+                yield db
+        finally:
+            file_sharing.remove_if_unused(database.log_of(copy))
 
 
 def sweep(home: Path) -> None:

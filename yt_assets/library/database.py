@@ -4,6 +4,7 @@ DuckDB lets one process have the file, so every use is brief: lock, attach, one 
 """
 
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -65,9 +66,43 @@ def transaction(path: Path) -> Iterator[Connection]:
         raise explained(error, path) from error
 
 
+def holds_anything(path: Path) -> bool:
+    """For whoever holds the lock. Any command makes an empty library; a damaged or newer one may hold a great deal."""
+    try:
+        with transaction(path) as db:
+            return bool(value(db, "SELECT EXISTS (FROM videos) OR EXISTS (FROM subscriptions)"))
+    except HeldError:
+        raise
+    except YtError:
+        return True
+
+
 def log_of(path: Path) -> Path:
     """The write-ahead log, which is part of the data for as long as it exists."""
-    return path.with_name(f"{path.name}.wal")
+    before, mark, after = os.path.realpath(path).partition("?") if os.name != "nt" else (str(path), "", "")
+    return Path(f"{before}.wal{mark}{after}")  # DuckDB takes what follows a `?` for a URL's query
+
+
+@contextmanager
+def room_for_log(path: Path) -> Iterator[None]:
+    """Around any writing to a DuckDB file. With a `?` in its path, the log needs a folder beside the one so named."""
+    real_folders = Path(os.path.realpath(path)).parents
+    folders = [each for each in log_of(path).parents if each not in real_folders and each not in path.parents]
+    in_use = log_of(path).with_name(f"{path.name}.in-use")
+    while folders and not in_use.exists():
+        path.parent.stat()  # fails, rather than loop, if the home is gone
+        with suppress(FileNotFoundError):  # another writer has just cleared up
+            for folder in reversed(folders):
+                folder.mkdir(0o700, exist_ok=True)
+            in_use.touch()
+    try:
+        yield
+    finally:
+        if folders:
+            file_sharing.remove(in_use)
+            with suppress(OSError):
+                for folder in folders:
+                    folder.rmdir()
 
 
 def discard(path: Path) -> None:
@@ -85,6 +120,12 @@ def _engine(path: Path) -> Connection:
 
 @contextmanager
 def attached(db: Connection, path: Path) -> Iterator[None]:
+    with room_for_log(path), _attached(db, path):
+        yield
+
+
+@contextmanager
+def _attached(db: Connection, path: Path) -> Iterator[None]:
     # Closing rewrites each table's last row group, so the groups are small. The option does not persist.
     db.execute(f"ATTACH {quoted(path)} AS library (ROW_GROUP_SIZE 2048, STORAGE_VERSION 'v1.5.0'); USE library")
     try:
