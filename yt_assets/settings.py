@@ -154,6 +154,9 @@ class Settings(BaseModel):
     mcp_wait_s: Annotated[float, HARMLESS] = Field(
         default=40, ge=0, le=45, description="Seconds that a tool waits for long work before it answers with a job."
     )
+    worker_idle_s: Annotated[float, HARMLESS] = Field(
+        default=600, ge=0, description="Seconds that the job worker keeps its models in memory after its last job."
+    )
     memory_event_days: Annotated[int, HARMLESS] = Field(
         default=30, ge=1, description="Days that assistants' raw events are kept."
     )

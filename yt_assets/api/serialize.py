@@ -1,4 +1,4 @@
-"""Turns the API's values into what JSON can hold."""
+"""Turns the API's values into JSON, in the one way that every interface uses. Field names are a promise to scripts."""
 
 from dataclasses import is_dataclass
 from datetime import date
@@ -8,7 +8,7 @@ from typing import Any
 
 
 def to_plain(value: Any) -> Any:
-    """Dataclasses and named tuples become dictionaries; dates and paths become text."""
+    """A result as `--json` prints it. Dataclasses and named tuples become dictionaries; dates and paths become text."""
     if isinstance(value, Enum):
         return value.value
     if value is None or isinstance(value, str | int | float):
@@ -17,7 +17,9 @@ def to_plain(value: Any) -> Any:
         return value.isoformat()
     if isinstance(value, Path):
         return str(value)
-    if is_dataclass(value):
+    if hasattr(value, "json_fields"):  # a result whose JSON is not simply its attributes
+        value = value.json_fields()
+    elif is_dataclass(value):
         value = vars(value)
     elif hasattr(value, "_asdict"):
         value = value._asdict()
