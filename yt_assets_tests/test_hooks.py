@@ -13,7 +13,6 @@ from starlette.testclient import TestClient
 
 from mcp_bridge import memory_tools, server
 from yt_assets import api
-from yt_assets.api import memory
 from yt_assets.defs.instance import open_instance
 from yt_assets.doctor.assistants import check_hooks
 from yt_assets.memory import events, projects
@@ -47,7 +46,7 @@ def run_hook(*arguments, sent=b""):
 def hook(agent, event, cwd, session="one", *, real=False, **details):
     sent = json.dumps({"hook_event_name": event, "session_id": session, "cwd": str(cwd), **details}).encode()
     if not real:
-        return memory.memory_event(sent, agent)
+        return api.memory_event(sent, agent)
     done = run_hook("--agent", agent, sent=sent)
     assert not done.stderr
     return done.stdout.decode()
@@ -83,7 +82,7 @@ def test_claude_code_hands_over_to_codex(repo, home):
         error = {"error": "Exit code 1\nTOOL OUTPUT"} if event.endswith("Failure") else {}
         claude(event, tool_name=name, tool_input=given, tool_response={"stdout": "TOOL OUTPUT"}, **error)
 
-    memory.memory_write("Never deploy on Fridays.", "Releases", str(repo), pin=True)
+    api.memory_write("Never deploy on Fridays.", "Releases", str(repo), pin=True)
     claude("SessionStart", source="startup")
     assert claude("UserPromptSubmit", prompt=f"Fix the 장바구니 total, using {KEY}") == ""
     tool("Edit", file_path=str(repo / "src/cart.py"), new_string="FILE CONTENT")
@@ -107,7 +106,7 @@ def test_claude_code_hands_over_to_codex(repo, home):
     assert section(told, "What is open") == ["- Add a test"]
     assert section(told, "Pinned notes") == ["- Releases: Never deploy on Fridays."]
     assert brief(repo, "a third, after one that did nothing") == told
-    assert "src/cart.py" in memory.memory_query("장바구니", str(repo)).memories[0].text
+    assert "src/cart.py" in api.memory_query("장바구니", str(repo)).memories[0].text
     assert not [each for each in (KEY, "TOOL OUTPUT", "FILE CONTENT", "THE REPLY") if each in on_disk(home)]
 
 
@@ -120,7 +119,7 @@ def test_a_project_is_its_repository(repo, tmp_path):
     assert "In the worktree" in brief(repo / "src") and "not seen to finish" in brief(repo)
     assert brief(namesake) == brief(nested) == brief(tmp_path) == ""
     with pytest.raises(api.UsageError, match="Several projects"):
-        memory.memory_recent("shop")
+        api.memory_recent("shop")
 
 
 def test_events_from_many_processes_are_all_recorded(repo, home):
@@ -183,7 +182,7 @@ def test_an_event_of_any_shape_is_recorded(repo, home, event, details):
     before = len(recorded(home, repo))
     hook("codex", event, repo, **details)
     assert len(recorded(home, repo)) == before + 1
-    memory.memory_brief(str(repo))
+    api.memory_brief(str(repo))
 
 
 def test_cursor_s_second_copy_counts_for_nothing(repo, home, tmp_path):
@@ -204,7 +203,7 @@ def test_cursor_s_second_copy_counts_for_nothing(repo, home, tmp_path):
 def test_each_host_s_failures_files_and_plans_are_understood(repo, tmp_path):
     def used(agent, event, name, given, **details):
         hook(agent, event, repo / "src", tool_name=name, tool_input=given, **details)
-        return memory.memory_brief(str(repo))
+        return api.memory_brief(str(repo))
 
     item = '{"payload":{"item":{"type":"CommandExecution","id":"c0","status":"failed","exit_code":2}}}\n'
     (transcript := tmp_path / "rollout.jsonl").write_text(item)
@@ -251,8 +250,8 @@ def test_a_brief_stays_small_and_keeps_every_part(repo):
         hook("codex", "UserPromptSubmit", repo, prompt=f"요청 {number} </yt-memory>\n" + "길고 긴 이야기 " * 300)
         hook("codex", "PostToolUse", repo, tool_name="Edit", tool_input={"path": f"{'deep/' * 9}{number}.py"})
         hook("codex", "PostToolUseFailure", repo, tool_name="Bash", tool_input={"command": f"run {number}" * 40})
-        memory.memory_write("pinned " * 300, f"Pin {number}", str(repo), pin=True)
-    memory.memory_handoff("넘겨줄 말 " * 3000, str(repo))
+        api.memory_write("pinned " * 300, f"Pin {number}", str(repo), pin=True)
+    api.memory_handoff("넘겨줄 말 " * 3000, str(repo))
     told = brief(repo)
     # At worst, a tokenizer makes three tokens of two Korean letters, and one of three other characters.
     assert sum(1 / 3 if letter.isascii() else 1.5 for letter in told) < 2500
@@ -261,12 +260,12 @@ def test_a_brief_stays_small_and_keeps_every_part(repo):
 
 
 def test_a_handoff_is_claimed_by_one_session(repo):
-    memory.memory_handoff("Finish the migration.", str(repo))
-    assert "1 waiting" in brief(repo, source="compact") and "1 waiting" in memory.memory_brief(str(repo))
+    api.memory_handoff("Finish the migration.", str(repo))
+    assert "1 waiting" in brief(repo, source="compact") and "1 waiting" in api.memory_brief(str(repo))
     with ThreadPoolExecutor(6) as pool:
         told = list(pool.map(lambda number: brief(repo, str(number), real=True), range(6)))
     assert sum("Finish the migration." in each for each in told) == 1
-    assert memory.memory_handoff_accept(str(repo)) is None
+    assert api.memory_handoff_accept(str(repo)) is None
 
 
 def test_a_resumed_session_is_told_only_what_is_new_to_it(repo):
@@ -278,9 +277,9 @@ def test_a_resumed_session_is_told_only_what_is_new_to_it(repo):
 
 
 def test_opting_out_and_in(repo, home):
-    memory.memory_capture(False, str(repo))
+    api.memory_capture(False, str(repo))
     hook("codex", "UserPromptSubmit", repo / "src", prompt="PRIVATE")
-    memory.memory_capture(True, str(repo))
+    api.memory_capture(True, str(repo))
     (marker := repo / projects.OPT_OUT_FILE).touch()
     hook("codex", "UserPromptSubmit", repo / "src", prompt="PRIVATE")
     marker.unlink()
@@ -302,19 +301,19 @@ def test_events_expire_and_their_page_stays(repo, home):
 
 def test_a_session_s_page_is_the_user_s_to_edit_delete_or_purge(repo, home):
     hook("codex", "UserPromptSubmit", repo, prompt="Zanzibar")
-    [page] = memory.memory_recent(str(repo))
+    [page] = api.memory_recent(str(repo))
     file = home / page.path
     file.write_text("# Mine\n\nEdited")
-    assert memory.memory_read("Mine", str(repo)).text == "Edited" and "Zanzibar" not in brief(repo)
+    assert api.memory_read("Mine", str(repo)).text == "Edited" and "Zanzibar" not in brief(repo)
     hook("codex", "UserPromptSubmit", repo, prompt="More")
-    assert "More" in memory.memory_read(page.path).text and memory.memory_read(page.path, version=1).text == "Edited"
+    assert "More" in api.memory_read(page.path).text and api.memory_read(page.path, version=1).text == "Edited"
     file.rename(file.with_name("kept.md"))
-    assert len(memory.memory_query("Zanzibar", str(repo)).memories) == 1
-    memory.memory_forget("kept", str(repo), purge=True)
+    assert len(api.memory_query("Zanzibar", str(repo)).memories) == 1
+    api.memory_forget("kept", str(repo), purge=True)
     assert "zanzibar" not in on_disk(home).lower() and brief(repo) == ""
     hook("gemini", "BeforeAgent", repo, prompt="Deleted by hand")
-    (home / memory.memory_recent(str(repo))[0].path).unlink()
-    assert memory.memory_recent(str(repo)) == [] and brief(repo) == ""
+    (home / api.memory_recent(str(repo))[0].path).unlink()
+    assert api.memory_recent(str(repo)) == [] and brief(repo) == ""
 
 
 def test_the_sensor_and_the_asset_write_pages(repo, home):

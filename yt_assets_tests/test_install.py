@@ -13,7 +13,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from yt_assets import api, settings
-from yt_assets.api import memory
 from yt_assets.hosts import autostart, config_files, hooks, installer
 from yt_assets_tests.conftest import cli, cli_json
 
@@ -141,7 +140,7 @@ def test_hooks_are_installed_in_every_host_and_taken_back(user, tmp_path, monkey
         patch.setenv("YT_HOME", str(tmp_path / "elsewhere"))
         subprocess.run(ours["hooks"][0]["command"], shell=True, input=sent.encode(), check=True)
         (user / ".codex/hooks.json").write_text("{}")
-    assert "Through a shell" in memory.memory_brief()
+    assert "Through a shell" in api.memory_brief()
     assert not installer.hooked(settings.load(), api.hosts())["codex"]
     cli("install", "--hooks", "--codex", "--yes")
     cli("uninstall", "--hooks", "--yes")
@@ -192,12 +191,12 @@ def test_a_plugin_passes_events_on_and_the_brief_back(name, tmp_path, monkeypatc
     monkeypatch.setattr("yt_assets.hosts.table._is_opencode_2", lambda: name == "opencode2")
     [host] = [host for host in api.hosts() if host.key == name.removesuffix("2")]
     (tmp_path / "plugin.mjs").write_text(next(iter(hooks.setup_for(settings.load(), host).files.values())), "utf-8")
-    memory.memory_write("Tabs, always.", pin=True)
+    api.memory_write("Tabs, always.", pin=True)
     script = f"""import * as plugin from "./plugin.mjs";
         const cwd = process.cwd(), input = {{command: "make"}}, on = {{}}, hook = (name, run) => on[name] = run;
         {{ {PLAYERS[name]} }}"""
     assert "Tabs, always." in subprocess.check_output([NODE, "--input-type=module", "-e", script], text=True)
-    assert "- Asked" in memory.memory_brief() and "What failed:\n- make (" in memory.memory_brief()
+    assert "- Asked" in api.memory_brief() and "What failed:\n- make (" in api.memory_brief()
 
 
 VALUES = st.recursive(

@@ -11,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from yt_assets import api
-from yt_assets.api import memory
 from yt_assets.memory import listing, passages, projects
 from yt_assets.memory.pages import Page
 from yt_assets_tests.conftest import assistant, call, cli, cli_json, json_service, refusal
@@ -28,11 +27,11 @@ NOTES = {
 
 @pytest.fixture
 def notes():
-    return {title: memory.memory_write(text, title).path for title, text in NOTES.items()}
+    return {title: api.memory_write(text, title).path for title, text in NOTES.items()}
 
 
 def titles(query, project="", **options):
-    return [each.title for each in memory.memory_query(query, project, **options).memories]
+    return [each.title for each in api.memory_query(query, project, **options).memories]
 
 
 def test_the_commands(home):
@@ -71,15 +70,15 @@ def test_recall_by_meaning_and_in_korean(notes, monkeypatch, max_scan):
 
 
 def test_a_long_page_is_found_and_hides_no_other(notes):
-    memory.memory_write("The build is flaky again. " * 2000, "Log")
+    api.memory_write("The build is flaky again. " * 2000, "Log")
     assert titles("flaky")[0] == "Log" and titles("indentation")[0] == "Style"
 
 
 def test_a_project_sees_its_own_and_the_global_notes():
     for project in ("C++", "C#", "global"):
-        memory.memory_write(f"Compile with care in {project}.", project, project)
+        api.memory_write(f"Compile with care in {project}.", project, project)
     assert set(titles("compile", "c++")) == {"C++", "global"} and titles("compile") == ["global"]
-    assert memory.memory_read("global", "C#").project == "global"
+    assert api.memory_read("global", "C#").project == "global"
 
 
 def test_the_index_follows_the_files(notes):
@@ -92,16 +91,16 @@ def test_the_index_follows_the_files(notes):
     (folder := renamed.parent / "mine").mkdir()
     (folder / "plain.md").write_text("No heading, only quokkas.", "utf-16")
     (folder / "picture.md").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)))
-    found = memory.memory_query("에스큐엘라이트")
+    found = api.memory_query("에스큐엘라이트")
     assert found.memories[0].title == "저장소" and "picture.md" in found.note
     assert {each.title for each in found.memories} == {"저장소", "Style", "배포", "점심", "plain"}
-    assert memory.memory_write("Spaces now.", "Style").path == renamed
-    assert memory.memory_read("taste", version=1).text == NOTES["Style"]
+    assert api.memory_write("Spaces now.", "Style").path == renamed
+    assert api.memory_read("taste", version=1).text == NOTES["Style"]
 
 
 def test_a_watched_folder_shows_each_change_at_once(home, monkeypatch):
     monkeypatch.setattr(listing, "_WORTH_WATCHING", 0)
-    wiki = memory.memory_write("First").path.parent
+    wiki = api.memory_write("First").path.parent
     project = projects.named(home, "")
     assert listing.stamps_of(project) is listing.stamps_of(project)
     for change, names in [
@@ -132,67 +131,67 @@ def test_without_a_model_words_still_match(notes, monkeypatch):
         raise api.YtError("There is no network.")
 
     monkeypatch.setattr("yt_assets.memory.corpus.load_embedder", unavailable)
-    found = memory.memory_query("PostgreSQL")
+    found = api.memory_query("PostgreSQL")
     assert [each.title for each in found.memories] == ["Database"] and "no network" in found.note
 
 
 def test_names_links_and_cited_videos(notes, tmp_path):
-    memory.memory_write("The user cache and the id of the loader live elsewhere.", "Scattered")
-    memory.memory_write("It is slow: see user_id_cache.", "Exact")
+    api.memory_write("The user cache and the id of the loader live elsewhere.", "Scattered")
+    api.memory_write("It is slow: see user_id_cache.", "Exact")
     assert titles("user_id_cache")[0] == "Exact"
     assert titles("oven timer outage")[1:2] != ["점심"]
-    memory.memory_write("The oven timer outage was explained in [[점심|this]].", "Outage")
+    api.memory_write("The oven timer outage was explained in [[점심|this]].", "Outage")
     assert titles("oven timer outage")[:2] == ["Outage", "점심"]
-    memory.memory_write("Worth it: https://youtu.be/dQw4w9WgXcQ?t=3.", "Watch")
+    api.memory_write("Worth it: https://youtu.be/dQw4w9WgXcQ?t=3.", "Watch")
     assert titles("https://www.youtube.com/watch?v=dQw4w9WgXcQ")[0] == "Watch"
 
 
 def test_videos_come_beside_notes(notes, youtube):
     api.fetch("manualsubs1")
-    memory.memory_write("Try this on Sunday: https://youtu.be/manualsubs1", "Weekend")
-    note, moment = memory.memory_query("hot oven", videos=True).memories[:2]
+    api.memory_write("Try this on Sunday: https://youtu.be/manualsubs1", "Weekend")
+    note, moment = api.memory_query("hot oven", videos=True).memories[:2]
     assert (note.title, moment.kind) == ("Weekend", "moment") and moment.path.endswith("manualsubs1&t=6s")
-    assert {each.kind for each in memory.memory_query("hot oven").memories} == {"note"}
+    assert {each.kind for each in api.memory_query("hot oven").memories} == {"note"}
 
 
 def test_writers_at_once_lose_nothing():
     def write(number):
-        memory.memory_write(f"version {number}", "Replaced")
-        memory.memory_write(f"line {number}", "Log", append=True)
-        memory.memory_write(f"Same first line\n{number}")
+        api.memory_write(f"version {number}", "Replaced")
+        api.memory_write(f"line {number}", "Log", append=True)
+        api.memory_write(f"Same first line\n{number}")
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(write, range(24)))
-    versions = [memory.memory_read("Replaced"), *memory.memory_history("Replaced")]
-    assert len({each.text for each in versions}) == len(memory.memory_read("Log").text.split("\n\n")) == 24
-    assert len(memory.memory_recent(limit=99)) == 26
+    versions = [api.memory_read("Replaced"), *api.memory_history("Replaced")]
+    assert len({each.text for each in versions}) == len(api.memory_read("Log").text.split("\n\n")) == 24
+    assert len(api.memory_recent(limit=99)) == 26
 
 
 def test_an_acknowledged_note_survives_a_kill():
-    script = "from yt_assets.api import memory\nfor n in range(9999): memory.memory_write(str(n), 'Count'); print(n)"
+    script = "from yt_assets import api\nfor n in range(9999): api.memory_write(str(n), 'Count'); print(n)"
     with subprocess.Popen([sys.executable, "-uc", script], stdout=subprocess.PIPE, text=True) as writer:
         acknowledged = {writer.stdout.readline().strip() for _ in range(15)}
         writer.send_signal(getattr(signal, "SIGKILL", signal.SIGTERM))
-    memory.memory_write("Afterwards", "Count")
-    assert acknowledged <= {each.text for each in memory.memory_history("Count")}
+    api.memory_write("Afterwards", "Count")
+    assert acknowledged <= {each.text for each in api.memory_history("Count")}
 
 
 def test_forgetting_pinning_and_purging(notes, home):
-    memory.memory_write("Zanzibar one", "Xylophone", "global")
-    memory.memory_write("Zanzibar two", "Xylophone", "global", pin=True)
+    api.memory_write("Zanzibar one", "Xylophone", "global")
+    api.memory_write("Zanzibar two", "Xylophone", "global", pin=True)
     assert titles("zanzibar")[0] == titles("zanzibar", "other")[0] == "Xylophone"
-    memory.memory_forget("xylophone")
-    assert "Xylophone" not in titles("zanzibar") and memory.memory_brief() == ""
-    memory.memory_restore("Xylophone")
-    assert "Zanzibar two" in memory.memory_brief()
+    api.memory_forget("xylophone")
+    assert "Xylophone" not in titles("zanzibar") and api.memory_brief() == ""
+    api.memory_restore("Xylophone")
+    assert "Zanzibar two" in api.memory_brief()
     hook("codex", "PostToolUse", Path.cwd(), tool_name="Bash", tool_input={"command": "yt-ai memory write Zanzibar"})
-    memory.memory_forget("Xylophone", purge=True)
+    api.memory_forget("Xylophone", purge=True)
     everything = (on_disk(home) + " ".join(map(str, home.rglob("*")))).lower()
     assert "zanzibar" not in everything and "xylophon" not in everything
     with pytest.raises(api.NotFoundError):
-        memory.memory_restore("Xylophone")
+        api.memory_restore("Xylophone")
     assert titles("indentation")[0] == "Style"
-    memory.memory_purge_project()
+    api.memory_purge_project()
     assert "postgresql" not in on_disk(home).lower() and titles("tabs") == []
 
 
@@ -200,14 +199,14 @@ def test_bad_input_reaches_nothing_outside_the_wiki(home, notes):
     (home / "secret.md").write_text("Not a note")
     wiki = notes["Style"].parent
     for note in ("../../../secret.md", str(home / "secret.md"), str(wiki / "../../../secret.md"), "", "*"):
-        for operation in (memory.memory_read, memory.memory_forget, memory.memory_restore):
+        for operation in (api.memory_read, api.memory_forget, api.memory_restore):
             with pytest.raises(api.NotFoundError):
                 operation(note)
     for name in ("a/../../b", "con", "-", "x" * 300, "\0"):
-        assert memory.memory_write("Text", name, name).path.resolve().parents[1] == wiki.parent
+        assert api.memory_write("Text", name, name).path.resolve().parents[1] == wiki.parent
     for text in (" \n", "x" * 200_001):
         with pytest.raises(api.UsageError):
-            memory.memory_write(text)
+            api.memory_write(text)
 
 
 @given(st.text("ab .#\n가。", max_size=60), st.integers(1, 40))
@@ -225,15 +224,15 @@ def test_the_writer_consolidates_when_asked(monkeypatch):
         drafts = {"notes": [{"title": "Rounding", "text": f"Round once. {KEY}"}, "nonsense"]}
         return 200, {"choices": [{"message": {"role": "assistant", "content": json.dumps(drafts)}}]}
 
-    memory.memory_write("By hand.", "Rounding")
+    api.memory_write("By hand.", "Rounding")
     hook("codex", "UserPromptSubmit", Path.cwd(), prompt="Fix the rounding")
     with pytest.raises(api.UsageError, match="No writer"):
-        memory.memory_consolidate()
+        api.memory_consolidate()
     with json_service(answer) as address:
         for name, value in {"": "openai", "_URL": address, "_MODEL": "m"}.items():
             monkeypatch.setenv(f"YT_WRITER{name}", value)
-        [note] = memory.memory_consolidate()
-        assert memory.memory_consolidate() == []
+        [note] = api.memory_consolidate()
+        assert api.memory_consolidate() == []
     assert note.text.startswith("By hand.\n\nRound once. [redacted]\n\nFrom [[") and "Fix the rounding" in asked[0]
 
 

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from yt_assets import text
-from yt_assets.api import memory as api
+from yt_assets import api, text
 from yt_assets.cli.output import AsJson, report, row, warn
 from yt_assets.errors import UsageError
 from yt_assets.files import decode
@@ -27,7 +26,7 @@ def _given(typed: str) -> str:
     return decode(sys.stdin.buffer.read() or b" ", "The input") if typed == "-" else typed
 
 
-def _report_change(as_json: bool, change: api.Remembered) -> None:
+def _report_change(as_json: bool, change: "api.Remembered") -> None:
     if change.secrets_removed:
         warn(f"Left out {text.counted(change.secrets_removed, 'secret')}.")
     if change.status == "replaced":
@@ -35,12 +34,12 @@ def _report_change(as_json: bool, change: api.Remembered) -> None:
     report(as_json, change, [f"{change.status} {change.path}"])
 
 
-def _heading(memory: api.Memory) -> str:
+def _heading(memory: "api.Memory") -> str:
     day = memory.modified and f"{memory.modified.astimezone():%Y-%m-%d %H:%M}"
     return row(day, "pinned" if memory.pinned else memory.kind, memory.title)
 
 
-def _listed(memories: list[api.Memory]) -> list[str]:
+def _listed(memories: list["api.Memory"]) -> list[str]:
     return [f"{_heading(each)}\n  {text.shorten(text.clean(each.text), 400)}\n  {each.path}" for each in memories]
 
 

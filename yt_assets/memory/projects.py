@@ -74,6 +74,15 @@ def of_folder(home: Path, folder: Path) -> Project:
     return Project(home, f"{file_name(root.name)}@{_mark(os.path.normcase(root))}")
 
 
+def set_recording(project: Project, on: bool) -> None:
+    if on:
+        project.off_switch.unlink(missing_ok=True)
+    else:
+        make_private(project.home)
+        project.off_switch.parent.mkdir(exist_ok=True)
+        project.off_switch.touch()
+
+
 def has_opted_out(project: Project, folder: Path) -> bool:
     places = (folder, *folder.parents, root_of(folder))
     return project.off_switch.exists() or any((place / OPT_OUT_FILE).exists() for place in places)

@@ -4,14 +4,26 @@ import json
 import os
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from yt_assets.files import locked, write_atomically
 from yt_assets.memory import events, notes, projects, sessions
 from yt_assets.memory.pages import SESSIONS
 from yt_assets.memory.projects import Project
 
+if TYPE_CHECKING:  # the hook has no time to import it
+    from yt_assets.settings import Settings
+
 _published: dict[Path, tuple[int, int]] = {}
 _expired_at: dict[Path, float] = {}
+
+
+def current_project(settings: "Settings", name: str, note: str = "") -> Project:
+    """The named project, with the pages of its newest events, so that nothing waits for the daemon."""
+    place = notes.at_path(project := projects.named(settings.home, name), note)
+    publish(place.project if place else project)
+    _expire_hourly(settings.home, settings.memory_event_days)
+    return project
 
 
 def publish(project: Project) -> int:
@@ -51,7 +63,7 @@ def _publish(project: Project, log: Path) -> bool:
     return digest != last
 
 
-def expire_hourly(home: Path, days: int) -> None:
+def _expire_hourly(home: Path, days: int) -> None:
     """For a user whose hooks and daemon no longer run."""
     if time.time() - _expired_at.get(home, 0) > 3600:
         _expired_at[home] = time.time()
