@@ -12,11 +12,12 @@ from yt_assets import api, files, settings
 from yt_assets.errors import FailureKind
 from yt_assets.models import cache
 from yt_assets.search import snapshot
-from yt_assets.sources.youtube import video as downloading
+from yt_assets.sources.youtube import media
 from yt_assets.sources.youtube.connection import Connection
 from yt_assets.sources.youtube.pacing import Pacer
 from yt_assets.sources.youtube.refusals import classify
 from yt_assets.sources.youtube.tracks import choose_audio
+from yt_assets.sources.youtube.video import look_up
 from yt_assets_tests.conftest import SCRIPTS, json_service, need, word_counts
 from yt_assets_tests.kills.harness import Harness
 from yt_assets_tests.test_formats import unpack_format_1
@@ -129,11 +130,11 @@ def test_cut_audio_goes_on_but_never_from_another_format(youtube, tmp_path):
     youtube.publish(video("cutaudio001", dubs={"de": "dub.m4a"}, faults={"media_cut": 9}))
     connection = Connection(settings.load(), Pacer(settings.load()))
     connection.params["retry_sleep_functions"] = {}
-    info = downloading.look_up(connection, "cutaudio001")
+    info = look_up(connection, "cutaudio001")
     dub = next(each for each in info["formats"] if each.get("language") == "de")
 
     def download(chosen):
-        return downloading.download(connection, chosen, tmp_path / "audio", lambda *progress: None).read_bytes()
+        return media.download(connection, chosen, tmp_path / "audio", lambda *progress: None).read_bytes()
 
     with pytest.raises(api.SourceError, match="network"):
         download(dub)

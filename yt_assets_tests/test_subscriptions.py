@@ -205,4 +205,4 @@ def test_feeds_are_not_counted(youtube, home, monkeypatch):
     api.discover()
     assert not (home / "pacing.json").exists()
     api.fetch("autosubs001")
-    assert json.loads((home / "pacing.json").read_text())["spent"] == pytest.approx(4, abs=0.5)
+    assert json.loads((home / "pacing.json").read_text())["spent"] == pytest.approx(3, abs=0.5)

@@ -5,6 +5,7 @@ import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from yt_assets.doctor.youtube import WELL_KNOWN_VIDEO
 from yt_assets_tests.standin.process import StandIn
 
 ROOT = Path(__file__).parents[1]
@@ -64,6 +65,7 @@ def _example():
         video("waslive0001", live_status="was_live"),
     ]
     oddities = {
+        WELL_KNOWN_VIDEO: {"availability": "unlisted"},
         "private0001": {"availability": "private"},
         "removed0001": {"availability": "removed"},
         "unlisted001": {"availability": "unlisted"},

@@ -1,28 +1,36 @@
 """Tries yt-dlp and YouTube."""
 
-from datetime import date
 from importlib.metadata import version
 
 from yt_assets.errors import YtError
-from yt_assets.records import now
 from yt_assets.settings import Settings
+from yt_assets.sources.youtube import updating
+from yt_assets.sources.youtube.pacing import Pacer
+from yt_assets.transcripts.captions import parse_captions
 
-_STALE_YT_DLP_DAYS = 90
+# "Me at the zoo", the first video on YouTube. It is short and has captions.
+WELL_KNOWN_VIDEO = "jNQXAC9IVRw"
 
 
 def check_yt_dlp(current: Settings) -> str:
-    age = (now().date() - date(*map(int, version("yt-dlp").split(".")[:3]))).days
-    if age > _STALE_YT_DLP_DAYS:
-        raise YtError(f"it is {age} days old, and YouTube changes often")
-    return f"{version('yt-dlp')}, {age} days old"
+    if reason := updating.reason_to_update(current):
+        raise YtError(reason)
+    return f"{version('yt-dlp')}, {updating.age_in_days()} days old"
 
 
 def check_youtube(current: Settings) -> str:
+    from yt_assets.sources.youtube import tracks, video
     from yt_assets.sources.youtube.connection import Connection
-    from yt_assets.sources.youtube.pacing import Pacer
 
-    if pause := Pacer(current).pause():
+    pacer = Pacer(current)
+    if pause := pacer.pause():
         raise YtError(f"background work is paused. {pause.cause}")
-    with Connection(current, Pacer(current)) as youtube, youtube.explaining_errors():
-        youtube.read("https://www.youtube.com/")
-    return "reachable"
+    with Connection(current, pacer) as youtube:
+        info = video.look_up(youtube, WELL_KNOWN_VIDEO)
+        track = tracks.choose_track(info, ["en"], listen=lambda: "en")
+        cues = track and parse_captions(video.download_captions(youtube, track).decode())
+    if not (cues and tracks.choose_audio(info)):
+        missing = "sound" if cues else "captions"
+        raise YtError(f"yt-dlp found no {missing} for {WELL_KNOWN_VIDEO}, which has them. {updating.update_advice()}")
+    pacer.note_success()
+    return f"read {len(cues)} captions of {WELL_KNOWN_VIDEO}, {'signed in' if current.signs_in else 'signed out'}"

@@ -15,6 +15,7 @@ from yt_assets.records import Cue, Span, Transcript, check_duration
 
 # Each is several times what 24 hours of speech take.
 MAX_SPOKEN_LENGTH, MAX_LINES = 10_000_000, 1_500_000
+_PLACEHOLDER_MS = 3000
 _CLOCK = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,6})?"
 _TIMING = re.compile(rf"\s*({_CLOCK})\s*-{{1,2}}>\s*({_CLOCK})(?:\s.*)?")
 _SBV_TIMING = re.compile(r"\s*(\d{1,2}:\d\d:\d\d\.\d{1,3}),(\d{1,2}:\d\d:\d\d\.\d{1,3})\s*")
@@ -63,13 +64,17 @@ def _invalid(problem: str) -> SourceError:
 
 
 def _json3_lines(content: str) -> list[Line]:
-    def line(event: dict[str, Any]) -> Line:
-        start = round(event["tStartMs"])
+    def line(event: dict[str, Any], following: dict[str, Any]) -> Line:
+        start, length = round(event["tStartMs"]), round(event.get("dDurationMs", 0))
+        # Automatic captions without word times have a placeholder for a length, and last until the next line break.
+        if length == _PLACEHOLDER_MS and following.get("aAppend") and not any("tOffsetMs" in s for s in event["segs"]):
+            length = round(following["tStartMs"]) - start
         pieces = [((start + round(seg.get("tOffsetMs", 0))) / 1000, seg.get("utf8", "") + "") for seg in event["segs"]]
-        return max(start, 0) / 1000, (start + round(event.get("dDurationMs", 0))) / 1000, pieces
+        return max(start, 0) / 1000, (start + length) / 1000, pieces
 
     try:
-        return [line(event) for event in json.loads(content)["events"] if event.get("segs")]
+        events = [event for event in json.loads(content)["events"] if event.get("segs")]
+        return [line(event, following) for event, following in pairwise([*events, {}])]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError) as error:
         raise _invalid(f"This is not YouTube's json3 ({error}). Save the captions again.") from error
 

@@ -64,7 +64,7 @@ def formats(video: Video) -> list[Format]:
 
 def hls_manifest(video: Video, variant: bool) -> Response:
     """The master playlist with its one variant, or that variant with its one segment."""
-    fmt = formats(video)[0]
+    fmt = formats(video)[-1 if video.muxed else 0]
     if variant:
         rows = [
             f"#EXT-X-TARGETDURATION:{video.duration}",

@@ -119,7 +119,16 @@ def _player(call: Call) -> Response:
     needs_script = player.runs_script(client)
     if not playback.get("signatureTimestamp") if needs_script else call.fails("app_clients_refused"):
         return json_response(player.stale_page())
-    return json_response(player.response(call.video, client, request.signed_in, call.faults))
+    if call.fails("player_503"):
+        return error_page(503)
+    # The watch page is not affected by these, as it is not when YouTube drops a client.
+    shown = None if call.fails("clients_unavailable") else call.video
+    reply = player.response(shown, client, request.signed_in, call.faults)
+    if not needs_script and call.fails("app_captions_missing"):
+        reply.pop("captions", None)
+    if "streamingData" in reply and call.fails("only_hls"):
+        reply["streamingData"] |= {"formats": [], "adaptiveFormats": []}
+    return json_response(reply)
 
 
 def _next(call: Call) -> Response:

@@ -41,7 +41,7 @@ class Listing:
 
 def list_page(youtube: Connection, url: str) -> Listing:
     # Left to itself, yt-dlp only warns of a page that comes without its data, and ends the list there.
-    youtube.params["extractor_args"]["youtube"] = {"raise_incomplete_data": ["true"]}
+    youtube.set_arguments("youtube", {"raise_incomplete_data": ["true"]})
     with youtube.explaining_errors():
         info = youtube.extract_info(url, download=False, ie_key="YoutubeTab", process=False)
     if info.get("_type") != "playlist":

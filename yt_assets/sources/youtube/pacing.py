@@ -1,4 +1,4 @@
-"""Paces requests to YouTube across all processes, and remembers when YouTube has said stop."""
+"""Paces requests to YouTube across all processes, and remembers what YouTube has refused."""
 
 import time
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 from pydantic import BaseModel
 
+from yt_assets.file_sharing import read_bytes
 from yt_assets.files import locked, write_atomically
 from yt_assets.records import Progress, no_progress
 from yt_assets.settings import Settings
@@ -14,6 +15,7 @@ from yt_assets.settings import Settings
 _BURST_SHARE = 0.25
 _RESERVED_SHARE = 0.1  # of the burst, for someone who is waiting
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 15 * 60, 6 * 3600
+_AVOID_QUICK_LOOK_UP_S = 3 * 3600
 
 
 class _State(BaseModel):
@@ -22,6 +24,21 @@ class _State(BaseModel):
     paused_until: float = 0
     pauses: int = 0
     cause: str = ""
+    avoid_quick_until: float = 0
+    failing_version: str | None = None  # of yt-dlp
+
+    @property
+    def pause_s(self) -> float:
+        return float(min(_FIRST_PAUSE_S * 2 ** min(self.pauses - 1, 10), _LONGEST_PAUSE_S))
+
+    @property
+    def is_paused(self) -> bool:
+        return _is_ahead(self.paused_until, self.pause_s)
+
+
+def _is_ahead(deadline: float, length_s: float) -> bool:
+    """A deadline that is further off than its wait could be was set by a wrong clock, and does not count."""
+    return 0 < deadline - time.time() <= length_s + 60
 
 
 class Pause(BaseModel):
@@ -54,26 +71,42 @@ class Pacer:
     def note_block(self, cause: str) -> None:
         """Pause background work, for twice as long each time that it happens again."""
         with self._editing() as state:
-            if state.paused_until <= time.time():
-                state.paused_until = time.time() + min(_FIRST_PAUSE_S * 2 ** min(state.pauses, 10), _LONGEST_PAUSE_S)
+            if not state.is_paused:
                 state.pauses += 1
+                state.paused_until = time.time() + state.pause_s
             state.cause = cause
 
     def note_success(self) -> None:
         state = self._read()
-        if state.pauses and state.paused_until <= time.time():
+        if state.failing_version or (state.pauses and not state.is_paused):
             with self._editing() as state:
-                state.pauses = 0
+                state.failing_version = None
+                if not state.is_paused:
+                    state.pauses, state.paused_until = 0, 0
+
+    def note_failing_version(self, version: str) -> None:
+        with self._editing() as state:
+            state.failing_version = version
+
+    def failing_version(self) -> str | None:
+        return self._read().failing_version
+
+    def note_quick_look_up_failed(self) -> None:
+        with self._editing() as state:
+            state.avoid_quick_until = time.time() + _AVOID_QUICK_LOOK_UP_S
+
+    def avoids_quick_look_up(self) -> bool:
+        return _is_ahead(self._read().avoid_quick_until, _AVOID_QUICK_LOOK_UP_S)
 
     def pause(self) -> Pause | None:
         state = self._read()
-        if state.paused_until <= time.time():
+        if not state.is_paused:
             return None
         return Pause(until=datetime.fromtimestamp(int(state.paused_until), UTC), cause=state.cause)
 
     def _read(self) -> _State:
         with suppress(OSError, ValueError):
-            return _State.model_validate_json(self._file.read_bytes())
+            return _State.model_validate_json(read_bytes(self._file))
         return _State()
 
     @contextmanager

@@ -4,12 +4,23 @@ import re
 
 from yt_assets import text
 from yt_assets.errors import FailureKind, SourceError
+from yt_assets.sources.youtube.updating import update_advice
 
 _SIGN_IN = "with YT_COOKIES_BROWSER or YT_COOKIES_FILE"
-UPDATE_YT_DLP = "Update yt-dlp (`uv sync --upgrade-package yt-dlp` in a checkout) and try again."
-_OTHERWISE = "YouTube could not be read ({said}). Check the network and any proxy, and try again."
+UPDATE_YT_DLP = update_advice()
+_NETWORK = "YouTube could not be read ({said}). Check the network and any proxy, and try again."
+_OUTDATED = "YouTube has probably changed in a way that this yt-dlp does not know ({said}). {update}"
+_REFUSED = "YouTube refused the download ({said}). Try again later. If it lasts: {update}"
+_UNKNOWN = "YouTube could not be read ({said}). Check the network and any proxy. If it lasts: {update}"
+_GONE = "It is unavailable: removed, or it never existed ({said}). Check the link."
 
-# In this order: a rate limit also says "Video unavailable", and bot, age and privacy checks all say "Sign in".
+
+class OutdatedError(SourceError):
+    """A newer yt-dlp is the likely cure."""
+
+
+# In this order: rate limits and an old yt-dlp also give "Video unavailable", and bot, age and privacy checks all say
+# "Sign in".
 _RULES = [
     (
         "not a bot|captcha",
@@ -27,7 +38,20 @@ _RULES = [
         "The download could not be saved ({said}). Check the disk.",
     ),
     # A broken connection may say "terminated" or "decryption failed".
-    (r"\bSSL|\bTLS\b|\bConnection \w|IncompleteRead|bytes read|timed out", FailureKind.RETRY, _OTHERWISE),
+    (
+        r"\bSSL|\bTLS\b|\bConnection \w|IncompleteRead|bytes read|timed out|curl: \(|resolve (?:host|')|to proxy",
+        FailureKind.RETRY,
+        _NETWORK,
+    ),
+    (
+        "needs to be reloaded|Error code: 15[23]|Failed to extract any player response|Unable to extract"
+        "|not available on this app|latest version of YouTube|no longer supported in this application"
+        "|No video formats found|Requested format is not available|challenge solving failed",
+        FailureKind.RETRY,
+        _OUTDATED,
+    ),
+    ("This content isn.t available|HTTP Error 403", FailureKind.RETRY, _REFUSED),
+    ("processing this video", FailureKind.NOT_YET, "YouTube is still processing it. Fetch it again later."),
     (
         "Premieres in|live event will begin|Premiere will begin",
         FailureKind.NOT_YET,
@@ -45,21 +69,36 @@ _RULES = [
         f"It is private. Sign in to an account that may see it, {_SIGN_IN}.",
     ),
     ("in your country", FailureKind.NEEDS_ACCESS, "It is not available in your country. Set YT_PROXY."),
-    ("Login details are needed", FailureKind.NEEDS_ACCESS, f"It needs a signed-in account. Sign in {_SIGN_IN}."),
+    (
+        "is restricted.*administrator",
+        FailureKind.NEEDS_ACCESS,
+        "The administrator of this network or Google account restricts it. Use another network or account.",
+    ),
+    (
+        "requires payment|Premium members|Music Premium",
+        FailureKind.NEEDS_ACCESS,
+        f"It must be paid for ({{said}}). Sign in to an account that has it, {_SIGN_IN}.",
+    ),
+    (
+        "Login details are needed|Please sign in",
+        FailureKind.NEEDS_ACCESS,
+        f"It needs a signed-in account. Sign in {_SIGN_IN}.",
+    ),
+    (
+        "Could not copy Chrome cookie database|decrypt with DPAPI",
+        FailureKind.RETRY,
+        "The cookies of Chrome and Edge cannot be read on Windows. "
+        "Set YT_COOKIES_BROWSER to firefox, or export a cookies.txt and set YT_COOKIES_FILE.",
+    ),
     (
         "failed to load cookies|cookies database|Cookies file must|format cookies file|decrypt",
         FailureKind.RETRY,
         "The cookies could not be read ({said}). Check YT_COOKIES_BROWSER, or that YT_COOKIES_FILE is a cookies.txt.",
     ),
     (
-        "No video formats found|Requested format is not available|challenge solving failed",
-        FailureKind.RETRY,
-        f"YouTube offered no usable audio ({{said}}). {UPDATE_YT_DLP}",
-    ),
-    (
-        "HTTP Error 403",
-        FailureKind.RETRY,
-        f"YouTube refused the download (403). Try again later. If it lasts: {UPDATE_YT_DLP}",
+        "DRM protected|live stream recording is not available",
+        FailureKind.PERMANENT,
+        "YouTube does not let it be downloaded ({said}).",
     ),
     (
         r"HTTP Error 5\d\d",
@@ -70,19 +109,20 @@ _RULES = [
         "removed|terminated|Video unavailable|video is unavailable|no longer available|does not exist|does not have a"
         "|HTTP Error 404",
         FailureKind.PERMANENT,
-        "It is unavailable: removed, or it never existed ({said}). Check the link.",
+        _GONE,
     ),
 ]
 
 
 def classify(error_text: str, of_known_video: bool = False) -> SourceError:
-    """A file of a video that YouTube has just described is never gone for good."""
+    """A video that is known to exist is never gone for good, and neither are its files."""
     said = re.sub(r"^(?:ERROR: )*(?:\[[\w:]+\] (?:\S+: )?)?", "", text.clean(error_text))
-    said = text.shorten(re.split(r" \(caused by|; please report", said)[0].rstrip("."), 240)
+    said = re.split(r" \(caused by|; please report", said)[0].rstrip(".")
     kind, message = next(
         ((kind, message) for pattern, kind, message in _RULES if re.search(pattern, said, re.I)),
-        (FailureKind.RETRY, _OTHERWISE),
+        (FailureKind.RETRY, _UNKNOWN),
     )
-    if of_known_video and kind is FailureKind.PERMANENT:
-        kind, message = FailureKind.RETRY, _OTHERWISE
-    return SourceError(kind, message.format(said=said))
+    if of_known_video and message == _GONE:
+        kind, message = FailureKind.RETRY, _REFUSED
+    error = OutdatedError if message in (_OUTDATED, _REFUSED) else SourceError
+    return error(kind, message.format(said=text.shorten(said, 240), update=update_advice()))

@@ -33,6 +33,7 @@ class Track:
     url: str
     lang: str
     human: bool
+    impersonate: bool
 
 
 def choose_track(info: Info, wanted_langs: Sequence[str], listen: Callable[[], str | None]) -> Track | None:
@@ -47,6 +48,10 @@ def choose_track(info: Info, wanted_langs: Sequence[str], listen: Callable[[], s
         return None
     spoken = _original_audio_language(info) or _spoken_language(info.get("title") or "", human, recognised, listen)
     return next((track for track in human + recognised if track.lang == spoken), None)
+
+
+def has_captions(info: Info) -> bool:
+    return any(_tracks(info.get("subtitles"), human=True)) or any(_tracks(info.get("automatic_captions"), human=False))
 
 
 def _original_audio_language(info: Info) -> str | None:
@@ -78,7 +83,8 @@ def _tracks(by_language: dict[str, list[Info]] | None, human: bool) -> Iterator[
             if caption.get("ext") == "json3" and key != "live_chat":
                 query = _query(caption["url"])
                 if "tlang" not in query:  # a machine translation
-                    yield Track(caption["url"], base_language(query.get("lang", key)), human)
+                    lang = base_language(query.get("lang", key))
+                    yield Track(caption["url"], lang, human, bool(caption.get("impersonate")))
 
 
 def _query(url: str) -> dict[str, str]:
@@ -91,9 +97,14 @@ def choose_audio(info: Info, best: bool = False) -> Info | None:
     def cost(audio: Info) -> tuple[object, ...]:
         size = audio.get("filesize") or audio.get("filesize_approx") or float("inf")
         fitness = (audio.get("ext") != "m4a", -size) if best else (size,)
-        return -(audio.get("language_preference") or -1), audio.get("vcodec") != "none", *fitness
+        return (
+            -(audio.get("language_preference") or -1),
+            not is_one_file(audio),
+            audio.get("vcodec") != "none",
+            *fitness,
+        )
 
-    return min(_plain_formats(info, "acodec"), key=cost, default=None)
+    return min(_usable_formats(info, "acodec"), key=cost, default=None)
 
 
 def choose_picture(info: Info, max_height: int) -> Info | None:
@@ -102,21 +113,24 @@ def choose_picture(info: Info, max_height: int) -> Info | None:
     def cost(picture: Info) -> tuple[object, ...]:
         height = picture.get("height") or 0
         return (
+            not is_one_file(picture),
             max(height - max_height, 0),
             -height,
-            not picture["vcodec"].startswith("avc"),
+            not (picture.get("vcodec") or "").startswith("avc"),
             picture.get("acodec") != "none",
         )
 
-    return min(_plain_formats(info, "vcodec"), key=cost, default=None)
+    return min(_usable_formats(info, "vcodec"), key=cost, default=None)
 
 
-def _plain_formats(info: Info, codec: str) -> Iterator[Info]:
+def is_one_file(media_format: Info) -> bool:
+    """The others come in fragments, so nothing can seek in them before all have arrived."""
+    return bool(media_format.get("protocol", "https") == "https")
+
+
+def _usable_formats(info: Info, codec: str) -> Iterator[Info]:
     for each in info.get("formats") or []:
         is_damaged = (each.get("preference") or 0) <= -10  # yt-dlp's mark
-        if (
-            each.get(codec) not in (None, "none")
-            and each.get("protocol", "https") == "https"
-            and not (is_damaged or each.get("has_drm"))
-        ):
+        # A manifest may leave the codec unsaid.
+        if each.get(codec) != "none" and not (is_damaged or each.get("has_drm")):
             yield each

@@ -1,35 +1,100 @@
-"""Downloads one video's metadata, captions or audio."""
+"""Looks one video up, and downloads its captions."""
 
 import json
-import zlib
+import re
 from datetime import UTC, datetime
 from pathlib import Path
+
+from yt_dlp.extractor.youtube import YoutubeIE
+from yt_dlp.utils import YoutubeDLError
 
 from yt_assets import text
 from yt_assets.errors import FailureKind, SourceError
 from yt_assets.records import Chapter, Metadata, Progress
 from yt_assets.sources.youtube import tracks
-from yt_assets.sources.youtube.connection import Connection, webshare_url
+from yt_assets.sources.youtube.connection import Arguments, Connection, webshare_url
 from yt_assets.sources.youtube.links import watch_url
-from yt_assets.sources.youtube.refusals import UPDATE_YT_DLP, classify
+from yt_assets.sources.youtube.refusals import OutdatedError
 from yt_assets.sources.youtube.tracks import Info, Track
+from yt_assets.sources.youtube.updating import update_advice
 
-_NOTHING_EXTRA = {"skip": ["hls", "dash", "translated_subs"]}
-_WITHOUT_PLAYER_SCRIPT = {"player_skip": ["js", "configs"]}
+_FULL = {"skip": ["translated_subs"]}
+# Only the clients of YouTube's apps answer without the player script, and they take no cookies.
+_QUICK = {
+    "skip": ["hls", "dash", "translated_subs"],
+    "player_skip": ["js", "configs"],
+    "player_client": list(getattr(YoutubeIE, "_DEFAULT_JSLESS_CLIENTS", ["default"])),
+}
 _UNFINISHED = {"is_live": "is still on", "is_upcoming": "has not started", "post_live": "is still being processed"}
 
 
-def look_up(youtube: Connection, video_id: str, *, with_player_script: bool = False) -> Info:
-    """Two or three requests. The player script costs more, and only some audio formats need it."""
-    arguments = _NOTHING_EXTRA if with_player_script else _NOTHING_EXTRA | _WITHOUT_PLAYER_SCRIPT
-    youtube.params["extractor_args"]["youtube"] = arguments
-    youtube.notes.warnings.clear()
-    with youtube.explaining_errors():
-        info: Info = youtube.extract_info(watch_url(video_id), download=False, ie_key="Youtube", process=False)
+def look_up(youtube: Connection, video_id: str) -> Info:
+    """In two requests where that gives captions and sound, and otherwise as yt-dlp does by default."""
+    if youtube.settings.signs_in or "youtube" in youtube.user_arguments or youtube.pacer.avoids_quick_look_up():
+        return look_up_fully(youtube, video_id)
+    quick, refusal = {}, None
+    try:
+        quick = _extract(youtube, video_id, _QUICK)
+    except YoutubeDLError as error:
+        refusal = youtube.explain(error)
+    if all(_offers(quick)) or quick.get("live_status") in _UNFINISHED:
+        return quick
+    full = look_up_fully(youtube, video_id, refusal)
+    if _offers(full) != _offers(quick):
+        youtube.pacer.note_quick_look_up_failed()
+    return full
+
+
+def _offers(info: Info) -> tuple[bool, bool]:
+    return tracks.has_captions(info), tracks.choose_audio(info) is not None
+
+
+def look_up_fully(youtube: Connection, video_id: str, earlier: SourceError | None = None) -> Info:
+    try:
+        info = _extract(youtube, video_id, _FULL)
+    except YoutubeDLError as error:
+        failure = youtube.explain(error)
+        # yt-dlp gives only the first client's reason, which may hide a bot check on the next.
+        if earlier and earlier.kind is FailureKind.BLOCKED and failure.kind is FailureKind.RETRY:
+            failure = earlier
+        elif failure.kind is FailureKind.PERMANENT:
+            failure = youtube.explain(error, of_known_video=not _is_gone(youtube, video_id))
+        raise youtube.noted(failure) from None
     if info.get("id") != video_id or "formats" not in info:
-        raise SourceError(FailureKind.PERMANENT, "YouTube shows another video in its place. Check the link.")
-    info["captions_withheld"] = any("missing subtitles languages" in note for note in youtube.notes.warnings)
+        raise youtube.explain("It requires payment, and YouTube shows a trailer in its place")
     return info
+
+
+def _extract(youtube: Connection, video_id: str, arguments: Arguments) -> Info:
+    youtube.set_arguments("youtube", arguments)
+    youtube.notes.warnings.clear()
+    try:
+        info: Info = youtube.extract_info(watch_url(video_id), download=False, ie_key="Youtube", process=False)
+    except (TypeError, AttributeError, LookupError, ValueError) as error:  # a reply that yt-dlp did not expect
+        raise YoutubeDLError(f"Unable to extract the video: {error!r}") from error
+    except YoutubeDLError as error:
+        if "any player response" not in str(error):
+            raise
+        raise _got_nothing(youtube, str(error)) from error
+    if info.get("formats") == [] and not tracks.has_captions(info) and info.get("live_status") not in _UNFINISHED:
+        raise _got_nothing(youtube, "No video formats found")
+    info["captions_withheld"] = any("missing subtitles languages" in note for note in youtube.notes.warnings)
+    info["is_quick"] = arguments is _QUICK
+    return info
+
+
+def _got_nothing(youtube: Connection, otherwise: str) -> Exception:
+    """When requests did not get through, only yt-dlp's warnings have the cause."""
+    causes = [note for note in youtube.notes.warnings if re.search("Unable to download|HTTP Error", note)]
+    error: Exception = YoutubeDLError(causes[-1] if causes else otherwise)
+    return error
+
+
+def _is_gone(youtube: Connection, video_id: str) -> bool:
+    """YouTube also says "unavailable" to clients that it has dropped, so the page that a browser gets must agree."""
+    with youtube.explaining_errors(of_known_video=True):
+        page = youtube.read(watch_url(video_id))
+    return bool(re.search(rb'"playabilityStatus":\s*\{\s*"status":\s*"(?:ERROR|UNPLAYABLE|LOGIN_REQUIRED)"', page))
 
 
 def metadata_of(info: Info) -> Metadata:
@@ -63,46 +128,30 @@ def check_finished(info: Info) -> None:
 
 def check_no_captions_withheld(info: Info) -> None:
     if info["captions_withheld"]:
-        raise SourceError(
-            FailureKind.RETRY, f"YouTube withholds the captions without a PO token. Use --whisper. Or: {UPDATE_YT_DLP}"
-        )
+        problem = "YouTube withholds the captions without a PO token. Fetch it with the whisper option."
+        raise OutdatedError(FailureKind.RETRY, f"{problem} Or: {update_advice()}")
 
 
 def download_captions(youtube: Connection, track: Track) -> bytes:
     proxy = webshare_url(youtube.settings) if youtube.settings.captions_use_webshare else None
     with youtube.explaining_errors(of_known_video=True):
-        content = youtube.read(track.url, proxy)
+        content = youtube.read(track.url, proxy, track.impersonate)
     if not content.lstrip().startswith(b"{"):
         raise SourceError(
             FailureKind.RETRY,
-            "YouTube lists captions but sent an empty reply, which is a refusal. Try again later, or use --whisper.",
+            "YouTube lists captions but sent an empty reply, which is a refusal. "
+            "Try again later, or with the whisper option.",
         )
     try:
-        json.loads(content)
+        has_events = "events" in json.loads(content)
     except (ValueError, RecursionError):
         raise SourceError(FailureKind.RETRY, "The captions arrived cut short. Check the network.") from None
+    if not has_events:
+        raise youtube.noted(youtube.explain("Unable to extract captions from the reply"))
     return content
 
 
 def download_audio(youtube: Connection, info: Info, folder: Path, progress: Progress) -> Path:
-    audio = tracks.choose_audio(info) or tracks.choose_audio(look_up(youtube, info["id"], with_player_script=True))
-    if audio is None:
-        raise classify("No video formats found")
-    return download(youtube, audio, folder / "audio", progress)
+    from yt_assets.sources.youtube.media import YouTubeStreams
 
-
-def download(youtube: Connection, media_format: Info, stem: Path, progress: Progress) -> Path:
-    from yt_dlp.downloader.http import HttpFD
-
-    def report(state: Info) -> None:
-        progress(f"downloading {stem.name}", state.get("downloaded_bytes") or 0, state.get("total_bytes") or 1)
-
-    stem.parent.mkdir(parents=True, exist_ok=True)
-    # yt-dlp goes on with any part that has this name, so the name tells formats, dubs and encodings apart.
-    identity = "-".join(str(media_format.get(key)) for key in ("format_id", "language", "filesize"))
-    target = stem.with_name(f"{stem.name}-{zlib.crc32(identity.encode()):08x}.{media_format['ext']}")
-    downloader = HttpFD(youtube, youtube.params)
-    downloader.add_progress_hook(report)
-    with youtube.explaining_errors(of_known_video=True):
-        downloader.download(str(target), {"http_headers": youtube.params["http_headers"]} | media_format)
-    return target
+    return YouTubeStreams(youtube, info["id"], info).sound(folder, progress)
