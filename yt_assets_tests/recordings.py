@@ -4,12 +4,19 @@ import json
 import wave
 
 import numpy as np
-from faster_whisper import decode_audio
 
+from yt_assets.records import Stage, Video, no_progress
+from yt_assets.speech import audio
 from yt_assets.speech.audio import RATE
 from yt_assets_tests.youtube import SAMPLE
 
-SPEECH = decode_audio(str(SAMPLE))
+
+def samples_of(path):
+    return np.concatenate([block for block, _ in audio._blocks(path, no_progress)]).astype(np.float32) / 32768
+
+
+SPEECH = samples_of(SAMPLE)
+VIDEO = Video("recording01", None, "", "", None, None, None, None, None, None, None, Stage.DOWNLOADED, None)
 
 
 def recording(path, *parts):

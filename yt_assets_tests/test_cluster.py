@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -8,9 +9,8 @@ import pytest
 import redis
 
 from yt_assets import api, settings
-from yt_assets.api import cluster
 from yt_assets.defs.instance import open_instance
-from yt_assets.errors import UsageError
+from yt_assets.errors import UsageError, YtError
 from yt_assets.models.whisper import converted_folder
 from yt_assets_tests import servers
 from yt_assets_tests.conftest import SCRIPTS, cli, eventually, free_port, need
@@ -69,7 +69,7 @@ def test_a_worker_is_killed_mid_video(youtube, home, shared, broker, database, t
         victim.kill()
         plant_word(kept, "Quokka")
         outcomes = fetching.result().results
-        assert [each.name.split("@")[0] for each in cluster.workers()] == [str(survivor.pid)]
+        assert [each.name.split("@")[0] for each in api.workers()] == [str(survivor.pid)]
         survivor.terminate()
         assert survivor.wait(120) == 0
 
@@ -137,6 +137,21 @@ def test_neither_a_killed_home_nor_an_emptied_redis_costs_a_video(home, shared, 
         assert api.fetch_pending().exit_code == 0
     assert api.status().counts["transcribed"] == 2
     assert output_of(worker_home).count(": transcribing") == output_of(worker_home).count(": done") == 2
+
+
+def test_a_redis_that_goes_silent_is_an_outage(broker, monkeypatch):
+    from yt_assets.speech.cluster import servers as connections
+
+    instance = connections.open_instance(settings.load(), "home")
+    options = connections.celery_of(instance).conf.broker_transport_options
+    monkeypatch.setitem(options, "socket_timeout", options["socket_timeout"] / 20)
+    server = redis.Redis.from_url(broker).info()["process_id"]
+    os.kill(server, signal.SIGSTOP)
+    try:
+        with pytest.raises(YtError, match="Redis cannot be used"), connections.explaining_outages(settings.load()):
+            connections.list_workers(instance, 1)
+    finally:
+        os.kill(server, signal.SIGCONT)
 
 
 @pytest.mark.parametrize("url", ["redis://:hunter2/open@host", "redis://:hunter2#@host:1", "amqp://:hunter2@host"])

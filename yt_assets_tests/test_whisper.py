@@ -4,19 +4,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from faster_whisper import decode_audio
 
 from yt_assets import api, settings
 from yt_assets.errors import YtError
+from yt_assets.records import no_progress
 from yt_assets.speech import audio, whisper
 from yt_assets.speech.audio import RATE
+from yt_assets.speech.transcriber import Transcriber
 from yt_assets_tests.conftest import SCRIPTS, eventually, need
-from yt_assets_tests.recordings import SPEECH, lecture, plant_word, recording
+from yt_assets_tests.recordings import SPEECH, VIDEO, lecture, plant_word, recording, samples_of
 from yt_assets_tests.youtube import BROT, SAMPLE
 
 
 def transcribe(path):
-    return whisper.transcribe(path, settings.load(), Path("heard"))
+    return Transcriber(settings.load()).transcribe(path, VIDEO, Path("heard"), no_progress)
 
 
 def music(seconds):
@@ -45,7 +46,7 @@ def test_words_keep_their_times_across_silences_and_blocks(tmp_path, monkeypatch
 def test_the_language_is_not_taken_from_the_intro(tmp_path):
     need("espeak-ng")
     subprocess.run(["espeak-ng", "-v", "de", "-w", tmp_path / "de.wav", " ".join(BROT * 4)], check=True)
-    path = recording(tmp_path / "a.wav", decode_audio(str(tmp_path / "de.wav")), *[SPEECH] * 6)
+    path = recording(tmp_path / "a.wav", samples_of(tmp_path / "de.wav"), *[SPEECH] * 6)
     assert transcribe(path).lang == "en"
 
 
@@ -66,7 +67,7 @@ def test_an_impossible_precision_is_named(monkeypatch):
 
 
 def test_speech_after_an_early_stop_is_not_lost(monkeypatch):
-    decode, calls = whisper._Session._decode, []
+    decode, calls = whisper.Whisper._decode, []
 
     def stopping_early(*arguments, **options):
         [decoding] = decode(*arguments, **options)
@@ -74,7 +75,7 @@ def test_speech_after_an_early_stop_is_not_lost(monkeypatch):
         full_stop = decoding.tokens.index(13) + 1 if len(calls) == 1 else None
         return [replace(decoding, tokens=decoding.tokens[:full_stop])]
 
-    monkeypatch.setattr(whisper._Session, "_decode", stopping_early)
+    monkeypatch.setattr(whisper.Whisper, "_decode", stopping_early)
     heard = " ".join(cue.text for cue in transcribe(SAMPLE).cues)
     assert (heard.count("Today"), heard.count("water"), heard.count("oven")) == (1, 1, 1)
 

@@ -26,9 +26,9 @@ def work(say: Callable[[str], None] = print) -> None:
 
 def workers() -> list[Worker]:
     """The workers that answer. Raises `YtError` if PostgreSQL or Redis does not."""
-    from yt_assets.speech.cluster import engine
+    from yt_assets.speech.cluster import servers
 
     current = settings.load()
-    with engine.naming_outages(current):
-        answers = engine.roll_call(engine.open_engine(current, "worker"), _ANSWER_WITHIN_S)
+    with servers.explaining_outages(current):
+        answers = servers.list_workers(servers.open_instance(current, "worker"), _ANSWER_WITHIN_S)
     return [Worker(name, busy) for name, busy in answers.items()]

@@ -13,10 +13,14 @@ import psutil
 from faster_whisper import WhisperModel
 
 from yt_assets.errors import YtError
-from yt_assets.models import cache
+from yt_assets.models import cache, whisper_conversion
 from yt_assets.settings import Settings
 
 _ALIASES = {"large": "large-v3", "large-v1": "large", "turbo": "large-v3-turbo"}
+_REVISIONS = {
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "openai/whisper-large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
+}
 _BESIDE_WEIGHTS = ["*.json", "*.txt"]
 
 
@@ -73,22 +77,31 @@ def _checkpoint(settings: Settings) -> tuple[str, str]:
 
 
 def _convert(settings: Settings, name: str, precision: str, target: Path) -> None:
-    source = cache.download(settings, name, [*_BESIDE_WEIGHTS, "model.bin", "model.safetensors", "model-*.safetensors"])
+    weights = ["model.bin", "model.safetensors", "model-*.safetensors"]
+    source = cache.download(settings, name, [*_BESIDE_WEIGHTS, *weights], _REVISIONS.get(name))
     if (source / "model.bin").is_file():  # its publisher converted it
         shutil.copytree(source, target, dirs_exist_ok=True)
-        return
-    if not any(source.glob("*.safetensors")):
-        source = cache.download(settings, name, [*_BESIDE_WEIGHTS, "pytorch_model*.bin"])
-    try:
-        from ctranslate2.converters import TransformersConverter
-        from transformers import AutoTokenizer
+    elif whisper_conversion.can_convert(source):
+        whisper_conversion.convert(source, target, precision)
+    elif not (find_spec("torch") and find_spec("transformers")):
+        raise YtError(
+            f"Converting {name} needs torch, which is not installed. Set YT_WHISPER_MODEL to a size, or to a "
+            "checkpoint that has model.safetensors, tokenizer.json and generation_config.json."
+        )
+    else:
+        if not any(source.glob("*.safetensors")):
+            source = cache.download(settings, name, [*_BESIDE_WEIGHTS, "pytorch_model*.bin"])
+        _convert_with_torch(source, target, precision)
 
-        converter = TransformersConverter(str(source), copy_files=["preprocessor_config.json"])
-        converter.convert(str(target), quantization=precision, force=True)
-        # Many fine-tunes ship no tokenizer.json, and faster-whisper would then fetch the wrong one.
-        AutoTokenizer.from_pretrained(source).backend_tokenizer.save(str(target / "tokenizer.json"))
-    except (ImportError, OSError, ValueError) as error:
-        raise cache.unavailable(name, error) from error
+
+def _convert_with_torch(source: Path, target: Path, precision: str) -> None:
+    from ctranslate2.converters import TransformersConverter
+    from transformers import AutoTokenizer
+
+    converter = TransformersConverter(str(source), copy_files=["preprocessor_config.json"])
+    converter.convert(str(target), quantization=precision, force=True)
+    # Many fine-tunes ship no tokenizer.json, and faster-whisper would then fetch the wrong one.
+    AutoTokenizer.from_pretrained(source).backend_tokenizer.save(str(target / "tokenizer.json"))
 
 
 def _gpu_is_usable() -> bool:

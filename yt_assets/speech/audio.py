@@ -1,5 +1,7 @@
 """Finds the speech in a recording of any length, holding only minutes of it in memory."""
 
+import hashlib
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -11,6 +13,7 @@ import numpy as np
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 from numpy.typing import NDArray
 
+from yt_assets.containers import open_container
 from yt_assets.errors import FailureKind, SourceError
 from yt_assets.records import Progress, check_duration, no_progress
 
@@ -30,10 +33,23 @@ _VOICE = VadOptions(
 _MARGIN = int(0.4 * RATE)  # Whisper mishears words that start or end with the audio
 
 
+class Spool:
+    """A file of 16-bit samples that several threads read."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self._lock = file, threading.Lock()
+
+    def read(self, offset: int, length: int) -> bytes:
+        with self._lock:
+            self._file.seek(2 * offset)
+            return self._file.read(2 * length)
+
+
 @dataclass(frozen=True)
 class Window:
-    """Up to 30 seconds of speech with the silences cut out. Its samples lie in the spool file."""
+    """Up to 30 seconds of speech with the long silences cut out."""
 
+    spool: Spool
     offset: int
     stretches: list[dict[str, int]]  # where each came from in the recording: `start` and `end`, in samples
     voiced: list[tuple[float, float]]  # the same without their margins, in seconds
@@ -47,30 +63,35 @@ class Window:
         return sum(end - start for start, end in self.voiced)
 
     def part(self, first: int, end: int) -> "Window":
-        before = Window(self.offset, self.stretches[:first], [])
-        return Window(self.offset + 2 * before.length, self.stretches[first:end], self.voiced[first:end])
+        before = sum(stretch["end"] - stretch["start"] for stretch in self.stretches[:first])
+        return Window(self.spool, self.offset + before, self.stretches[first:end], self.voiced[first:end])
+
+    def pcm(self) -> bytes:
+        return self.spool.read(self.offset, self.length)
+
+    def samples(self) -> NDArray[np.float32]:
+        return _as_float(np.frombuffer(self.pcm(), np.int16))
+
+    def digest(self) -> bytes:
+        return hashlib.sha256(f"{self.stretches} {self.voiced}".encode() + self.pcm()).digest()
 
 
-def spool_speech(path: Path, spool: BinaryIO, progress: Progress) -> list[Window]:
-    """Write the recording's speech to `spool` as 16-bit samples, and group it into windows."""
+def spool_speech(path: Path, file: BinaryIO, progress: Progress) -> list[Window]:
+    """Write the recording's speech to `file` as 16-bit samples, and group it into windows."""
     windows: list[Window] = []
-    written = 0
+    spool, written = Spool(file), 0
     for start, samples, voiced in _speech(path, progress):
         if not windows or windows[-1].length + len(samples) > WINDOW_S * RATE:
-            windows.append(Window(written, [], []))
+            windows.append(Window(spool, written, [], []))
         windows[-1].stretches.append({"start": start, "end": start + len(samples)})
         windows[-1].voiced.append(voiced)
-        written += spool.write(samples.tobytes())
+        file.write(samples.tobytes())
+        written += len(samples)
     return windows
 
 
 def voiced_times(path: Path) -> list[tuple[float, float]]:
     return [voiced for _, _, voiced in _speech(path, no_progress)]
-
-
-def read_window(spool: BinaryIO, window: Window) -> NDArray[np.float32]:
-    spool.seek(window.offset)
-    return _as_float(np.frombuffer(spool.read(window.length * 2), np.int16))
 
 
 def _as_float(samples: NDArray[np.int16]) -> NDArray[np.float32]:
@@ -101,8 +122,7 @@ def _speech(path: Path, progress: Progress) -> Iterator[tuple[int, NDArray[np.in
 
 def _blocks(path: Path, progress: Progress) -> Iterator[tuple[NDArray[np.int16], bool]]:
     try:
-        # A playlist in disguise must not make the decoder open addresses.
-        with av.open(str(path), options={"protocol_whitelist": "file"}) as container:
+        with open_container(path) as container:
             if not container.streams.audio:
                 raise SourceError(FailureKind.PERMANENT, "It has no sound track. Fetch its subtitle file instead.")
             resampler, done_s = av.AudioResampler("s16", "mono", RATE, frame_size=_BLOCK), 0.0

@@ -6,29 +6,29 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from yt_assets.files import write_atomically
-from yt_assets.records import Span
 from yt_assets.speech.audio import Window
+from yt_assets.speech.engine import Word
 
-_WORDS = TypeAdapter(list[Span])
+_WORDS = TypeAdapter(list[Word])
 
 
 class Journal:
     """A file for each window, named by all that its words depend on. So none is stale, and writers cannot clash."""
 
-    def __init__(self, folder: Path, model: str) -> None:
-        self._folder, self._model = folder, model
+    SUFFIX = ".words"
 
-    def entry_for(self, window: Window, samples: bytes, lang: str) -> Path:
-        digest = hashlib.sha256(f"{self._model} {lang} {window.stretches} {window.voiced}".encode() + samples)
-        return self._folder / f"{digest.hexdigest()[:24]}.words"
+    def __init__(self, folder: Path, engine: str) -> None:
+        self._folder, self._engine = folder, engine
 
-    @staticmethod
-    def recall(entry: Path) -> list[Span] | None:
+    def load(self, window: Window) -> list[Word] | None:
         try:
-            return _WORDS.validate_json(entry.read_bytes())
+            return _WORDS.validate_json(self._path(window).read_bytes())
         except (FileNotFoundError, ValueError):  # a power cut can leave it empty
             return None
 
-    @staticmethod
-    def keep(entry: Path, words: list[Span]) -> None:
-        write_atomically(entry, _WORDS.dump_json(words))
+    def save(self, window: Window, words: list[Word]) -> None:
+        write_atomically(self._path(window), _WORDS.dump_json(words))
+
+    def _path(self, window: Window) -> Path:
+        digest = hashlib.sha256(self._engine.encode() + window.digest())
+        return self._folder / f"{digest.hexdigest()[:24]}{self.SUFFIX}"

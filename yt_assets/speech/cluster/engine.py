@@ -1,105 +1,144 @@
-"""The workers' Dagster instance: runs are stored in PostgreSQL, and launched through Celery and Redis.
+"""The workers as a speech engine: hands a recording's speech to one, and to another if that one dies."""
 
-The home keeps its own instance, so that everything but Whisper goes on while those servers are down.
-"""
-
-import json
-import os
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
-from pathlib import Path
-from typing import Any, Literal
+import sys
+import time
+from collections.abc import Sequence
 
 import dagster as dg
-import kombu.exceptions
-import psycopg2
-import redis
-import sqlalchemy
-from dagster_celery.launcher import CeleryRunLauncher
-from dagster_postgres.utils import DagsterPostgresException
+from dagster._core.code_pointer import ModuleCodePointer
+from dagster._core.definitions.reconstruct import bootstrap_standalone_recon_job
 
-from yt_assets.errors import UsageError, YtError
-from yt_assets.files import locked, write_atomically
+from yt_assets.errors import FailureKind, SourceError, YtError
+from yt_assets.records import Progress
 from yt_assets.settings import Settings
+from yt_assets.speech.audio import Window
+from yt_assets.speech.cluster import job
+from yt_assets.speech.cluster.job import Heartbeat
+from yt_assets.speech.cluster.servers import explaining_outages, list_workers, open_instance
+from yt_assets.speech.cluster.shared_files import SharedFiles
+from yt_assets.speech.engine import Word
 
-Role = Literal["home", "worker"]
-
-# Dagster sends its configuration along with every run, so that names these variables and holds no URL.
-_DATABASE, _BROKER = "YT_ASSETS_ENGINE_DATABASE", "YT_ASSETS_ENGINE_BROKER"
-_CONNECT_S = 10
-_CELERY = {
-    # A worker that reserved the next video would keep it from an idle one, and take it along when killed.
-    "worker_disable_prefetch": True,
-    "task_ignore_result": True,
-    "broker_connection_max_retries": None,
-    "broker_transport_options": {"max_retries": 1, "socket_connect_timeout": _CONNECT_S},
-}
-# dagster-celery declares its task anew for every run that it launches.
-warnings.filterwarnings("ignore", message="Task name 'execute_job' is already registered")
+_DIGEST_TAG = "yt/digest"
+_Status = dg.DagsterRunStatus
+_ATTEMPTS = 3
+_HEARTBEATS_IN_PATIENCE = 12  # no more, since each query costs PostgreSQL a new process
+_TICK_S = 0.3
+_ANSWER_WITHIN_S = 5
 
 
-def open_engine(settings: Settings, role: Role) -> dg.DagsterInstance:
-    """Raises `YtError` unless both servers answer."""
-    if not (settings.cluster_database and settings.cluster_broker and settings.cluster_folder):
-        raise UsageError("Workers need YT_CLUSTER_DATABASE, YT_CLUSTER_BROKER and YT_CLUSTER_FOLDER. Set all three.")
-    broker = settings.cluster_broker.get_secret_value()
-    # SQLAlchemy 2.1 would take psycopg 3, which dagster-postgres does not bring.
-    url = sqlalchemy.make_url(settings.cluster_database.get_secret_value()).set(drivername="postgresql+psycopg2")
-    database = url.update_query_dict({"connect_timeout": str(_CONNECT_S)}).render_as_string(hide_password=False)
-    with naming_outages(settings):
-        # Dagster and Celery would each try again for a long while, and then not say why they failed.
-        sqlalchemy.create_engine(database, poolclass=sqlalchemy.NullPool).connect().close()
-        with redis.Redis.from_url(broker, socket_timeout=_CONNECT_S, retry=None) as client:
-            client.ping()
-        with locked(settings.home / "locks" / "cluster"):
-            return _instance(settings.home / "cluster" / role, role, database, broker)
+class Cluster:
+    """If this process stops, the worker goes on, and the next call takes up its run or its result."""
+
+    workers, batch_size = 1, sys.maxsize  # a recording goes to one worker, whole
+
+    def __init__(self, settings: Settings, video_id: str) -> None:
+        self._settings, self._video_id = settings, video_id
+        self.name = f"cluster {settings.whisper_model}"
+
+    def transcribe(self, windows: Sequence[Window], progress: Progress) -> list[list[Word]]:
+        progress("handing it to the workers", 0, 1)
+        with explaining_outages(self._settings):
+            instance = open_instance(self._settings, "home")
+            files = SharedFiles.holding(self._settings, self._video_id, self.name, windows)
+            return RemoteTranscription(instance, self._settings, files, progress).run()
 
 
-@lru_cache(maxsize=1)
-def _instance(folder: Path, role: Role, database: str, broker: str) -> dg.DagsterInstance:
-    os.environ.update({_DATABASE: database, _BROKER: broker})
-    config = {
-        "telemetry": {"enabled": False},
-        "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},
-        # Machines that start together would trip over each other creating the tables.
-        "storage": {"postgres": {"postgres_url": {"env": _DATABASE}, "should_autocreate_tables": role == "home"}},
-        "run_launcher": {
-            "module": CeleryRunLauncher.__module__,
-            "class": CeleryRunLauncher.__name__,
-            "config": {"broker": {"env": _BROKER}, "backend": "cache+memory://", "config_source": _CELERY},
-        },
-    }
-    write_atomically(folder / "dagster.yaml", json.dumps(config, indent=2))
-    instance = dg.DagsterInstance.from_config(str(folder))
-    celery_of(instance)  # made on first use, which must not be by two threads
-    return instance
+class RemoteTranscription:
+    def __init__(
+        self, instance: dg.DagsterInstance, settings: Settings, files: SharedFiles, progress: Progress
+    ) -> None:
+        self._instance, self._settings, self._files, self._progress = instance, settings, files, progress
+        self._heartbeat_every_s = settings.cluster_patience_s / _HEARTBEATS_IN_PATIENCE
 
+    def run(self) -> list[list[Word]]:
+        attempts = 0
+        while not (words := self._files.result()):
+            if (attempts := attempts + 1) > _ATTEMPTS:
+                raise YtError(f"{_ATTEMPTS} times, its worker stopped before the end. See the workers' output.")
+            self._follow(self._run_under_way() or self._launch())
+        self._prune()
+        return words
 
-def celery_of(instance: dg.DagsterInstance) -> Any:
-    assert isinstance(instance.run_launcher, CeleryRunLauncher)
-    return instance.run_launcher.celery
+    def _run_under_way(self) -> str | None:
+        ours = dg.RunsFilter(tags={_DIGEST_TAG: self._files.digest}, statuses=[_Status.STARTING, _Status.STARTED])
+        return next(iter(self._instance.get_run_ids(ours, limit=1)), None)
 
+    def _launch(self) -> str:
+        self._workers(limit=1)
+        order = job.RecordingConfig(
+            video_id=self._files.folder.name,
+            digest=self._files.digest,
+            model=self._settings.whisper_model,
+            heartbeat_every_s=self._heartbeat_every_s,
+        )
+        # With no working folder, since the workers have their own installations.
+        code = bootstrap_standalone_recon_job(ModuleCodePointer(job.__name__, job.whisper.name, None))
+        run = self._instance.create_run_for_job(
+            job.whisper,
+            run_config={
+                "ops": {job.transcribe_recording.name: {"config": order.model_dump()}},
+                "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
+            },
+            tags={_DIGEST_TAG: self._files.digest},
+            job_code_origin=code.get_python_origin(),
+        )
+        self._instance.launch_run(run.run_id, workspace=None)  # type: ignore[arg-type]
+        return run.run_id
 
-def roll_call(instance: dg.DagsterInstance, seconds: float, limit: int | None = None) -> dict[str, bool]:
-    """The workers that answer in time, and whether each is busy."""
-    app = celery_of(instance)
-    with app.connection_for_write() as connection:  # a pooled one would be dead after a restart of Redis
-        answers = app.control.inspect(timeout=seconds, limit=limit, connection=connection).active(safe=True) or {}
-    return {name: bool(tasks) for name, tasks in sorted(answers.items())}
+    def _follow(self, run_id: str) -> None:
+        """Until the result is there, or the run is of no more use."""
+        last: Heartbeat | None = None
+        since = began = time.monotonic()
+        while run := self._instance.get_run_by_id(run_id):
+            if run.is_finished and not run.is_success:
+                self._raise_worker_failure(run)
+                return
+            if run.is_success and self._files.result():  # a network share may show it late
+                return
+            if (heartbeat := Heartbeat.of(run)) != last:
+                last, since = heartbeat, time.monotonic()
+            elif time.monotonic() - since > self._settings.cluster_patience_s:
+                if not self._is_queued(run):
+                    self._instance.report_run_failed(run, "Nothing was heard from its worker.")
+                    return
+                since = time.monotonic()
+            self._show(heartbeat, min(self._heartbeat_every_s, (time.monotonic() - began) / 5))
 
+    def _show(self, heartbeat: Heartbeat | None, seconds: float) -> None:
+        """In short steps, since it is by reporting progress that this thread learns of a Ctrl-C."""
+        for _ in range(1 + int(seconds / _TICK_S)):
+            if heartbeat:
+                self._progress(f"{heartbeat.task} on {heartbeat.worker}", heartbeat.done, heartbeat.total)
+            else:
+                self._progress("waiting for a worker", 0, 1)
+            time.sleep(_TICK_S)
 
-@contextmanager
-def naming_outages(settings: Settings) -> Iterator[None]:
-    try:
-        yield
-    except (sqlalchemy.exc.DBAPIError, psycopg2.Error, DagsterPostgresException) as error:
-        raise _outage(settings, "PostgreSQL", "YT_CLUSTER_DATABASE", error) from None
-    except (redis.RedisError, kombu.exceptions.OperationalError) as error:
-        raise _outage(settings, "Redis", "YT_CLUSTER_BROKER", error) from None
+    def _is_queued(self, run: dg.DagsterRun) -> bool:
+        """A run that an idle worker leaves waiting was lost, as when Redis starts again empty."""
+        if run.status is not _Status.STARTING:
+            return False
+        # Twice, since a worker is idle for a moment between two videos.
+        if any(all(self._workers().values()) for _ in range(2)):
+            return True
+        return bool((latest := self._instance.get_run_by_id(run.run_id)) and latest.status is not _Status.STARTING)
 
+    def _workers(self, limit: int | None = None) -> dict[str, bool]:
+        if not (workers := list_workers(self._instance, _ANSWER_WITHIN_S, limit)):
+            raise YtError(
+                "No worker answers. Start `yt-ai worker` on a machine, or unset YT_CLUSTER_BROKER to use this one."
+            )
+        return workers
 
-def _outage(settings: Settings, server: str, key: str, error: BaseException) -> YtError:
-    cause = settings.redact(str(error.__cause__ or error)).strip().partition("\n")[0].rstrip(".")
-    return YtError(f"The workers' {server} cannot be used ({cause}). Start it, or correct {key}.")
+    def _raise_worker_failure(self, run: dg.DagsterRun) -> None:
+        for entry in self._instance.all_logs(run.run_id, dg.DagsterEventType.STEP_FAILURE):
+            failure = entry.get_dagster_event().step_failure_data.user_failure_data
+            if failure and (kind := failure.metadata.get("kind")):
+                message = str(failure.description)
+                # A SourceError says that the recording is at fault, which is then discarded.
+                is_permanent = kind.value == FailureKind.PERMANENT
+                raise SourceError(FailureKind.PERMANENT, message) if is_permanent else YtError(message)
+
+    def _prune(self) -> None:
+        ended = dg.RunsFilter(statuses=[_Status.SUCCESS, _Status.FAILURE, _Status.CANCELED])
+        for run_id in self._instance.get_run_ids(ended)[self._settings.history_runs :]:
+            self._instance.delete_run(run_id)

@@ -1,7 +1,6 @@
 """The job that a worker runs: one recording, from the shared folder and back to it. It never opens a library."""
 
 import logging
-import shutil
 import threading
 import time
 from contextlib import suppress
@@ -13,9 +12,11 @@ from pydantic import BaseModel
 from yt_assets import settings
 from yt_assets.errors import FailureKind, SourceError, YtError
 from yt_assets.files import explain
-from yt_assets.speech.cluster.parcel import SharedFiles
+from yt_assets.speech.cluster.shared_files import SharedFiles
+from yt_assets.speech.recognition import transcribe_here
+from yt_assets.speech.turns import Turn
 
-_PULSE_TAG = "yt/pulse"
+_HEARTBEAT_TAG = "yt/heartbeat"
 log = logging.getLogger("yt_assets.worker")
 
 
@@ -26,8 +27,8 @@ class WorkerState:
     ending = threading.Event()
 
 
-class Pulse(BaseModel):
-    """A worker's sign of life. Celery goes on reporting the task of a killed one as started."""
+class Heartbeat(BaseModel):
+    """Needed since Celery goes on reporting the task of a killed one as started."""
 
     worker: str
     task: str = "transcribing"
@@ -37,33 +38,33 @@ class Pulse(BaseModel):
 
     @classmethod
     def of(cls, run: dg.DagsterRun) -> Self | None:
-        return cls.model_validate_json(tag) if (tag := run.tags.get(_PULSE_TAG)) else None
+        return cls.model_validate_json(tag) if (tag := run.tags.get(_HEARTBEAT_TAG)) else None
 
 
 class RecordingConfig(dg.Config):
     video_id: str
-    ticket: str
+    digest: str
     model: str
-    pulse_every_s: float
+    heartbeat_every_s: float
 
 
-class _CalledOffError(Exception):
+class _StoppedError(Exception):
     """The worker is stopping, or the recording is no longer its own."""
 
 
-class _Heart(threading.Thread):
+class _HeartbeatSender(threading.Thread):
     def __init__(self, instance: dg.DagsterInstance, run_id: str, every_s: float) -> None:
         super().__init__(daemon=True)
         self._instance, self._run_id, self._every_s = instance, run_id, every_s
-        self.pulse = Pulse(worker=WorkerState.name)
-        self.finished, self.given_up_on = threading.Event(), False
+        self.heartbeat = Heartbeat(worker=WorkerState.name)
+        self.finished, self.abandoned = threading.Event(), False
 
     def run(self) -> None:
         while not self.finished.is_set():
             with suppress(Exception):  # while PostgreSQL is away, the work goes on
-                self.pulse.at = time.time()
-                self._instance.add_run_tags(self._run_id, {_PULSE_TAG: self.pulse.model_dump_json()})
-                self.given_up_on = not (run := self._instance.get_run_by_id(self._run_id)) or run.is_finished
+                self.heartbeat.at = time.time()
+                self._instance.add_run_tags(self._run_id, {_HEARTBEAT_TAG: self.heartbeat.model_dump_json()})
+                self.abandoned = not (run := self._instance.get_run_by_id(self._run_id)) or run.is_finished
             self.finished.wait(self._every_s)
 
 
@@ -72,12 +73,12 @@ def transcribe_recording(context: dg.OpExecutionContext, config: RecordingConfig
     """Raises a `Failure` with a `kind` if the fault is for the user. Any other is for the next worker."""
     # The model is the home's, so that a transcript does not depend on who made it. The device is this machine's.
     current = settings.load().model_copy(update={"whisper_model": config.model})
-    heart = _Heart(context.instance, context.run_id, config.pulse_every_s)
-    heart.start()
+    sender = _HeartbeatSender(context.instance, context.run_id, config.heartbeat_every_s)
+    sender.start()
     log.info("%s: transcribing", config.video_id)
     try:
-        _transcribe(config, current, heart)
-    except _CalledOffError:
+        _transcribe(config, current, sender)
+    except _StoppedError:
         log.info("%s: stopped", config.video_id)
         raise dg.Failure("The worker stopped.") from None
     except Exception as error:
@@ -86,28 +87,27 @@ def transcribe_recording(context: dg.OpExecutionContext, config: RecordingConfig
         log.error("%s: failed: %s", config.video_id, message)
         raise dg.Failure(f"On {WorkerState.name}: {message}", {"kind": kind.value}) from None
     finally:
-        heart.finished.set()
-        heart.join()
+        sender.finished.set()
+        sender.join()
     log.info("%s: done", config.video_id)
 
 
-def _transcribe(config: RecordingConfig, current: settings.Settings, heart: _Heart) -> None:
-    from yt_assets.speech.whisper import transcribe
-
-    parcel = SharedFiles.named(current, config.video_id, config.ticket)
-    if not parcel.recording.is_file():
-        raise YtError(f"The recording is not in {parcel.folder}. YT_CLUSTER_FOLDER must be the home's shared folder.")
+def _transcribe(config: RecordingConfig, current: settings.Settings, sender: _HeartbeatSender) -> None:
+    files = SharedFiles.named(current, config.video_id, config.digest)
+    if not files.index.is_file():
+        raise YtError(f"The recording is not in {files.folder}. YT_CLUSTER_FOLDER must be the home's shared folder.")
 
     def progress(task: str, done: float, total: float) -> None:
-        heart.pulse = Pulse(worker=WorkerState.name, task=task, done=done, total=total)
-        if WorkerState.ending.is_set() or heart.given_up_on or not parcel.recording.exists():
-            raise _CalledOffError
+        sender.heartbeat = Heartbeat(worker=WorkerState.name, task=task, done=done, total=total)
+        if WorkerState.ending.is_set() or sender.abandoned or not files.index.exists():
+            raise _StoppedError
 
     try:
-        parcel.deliver(transcribe(parcel.recording, current, parcel.folder, progress))
+        with files.windows() as windows, Turn(current.home, progress, background=True) as turn:
+            files.deliver(transcribe_here(current, windows, files.folder, turn, progress))
     finally:
-        if not parcel.recording.exists():  # the video was deleted meanwhile, and none of its words may stay
-            shutil.rmtree(parcel.folder, ignore_errors=True)
+        if not files.index.exists():  # the video was deleted meanwhile, and none of its words may stay
+            files.discard()
 
 
 @dg.job(executor_def=dg.in_process_executor, resource_defs={"io_manager": dg.mem_io_manager})

@@ -11,8 +11,8 @@ from dagster_celery.tasks import create_execute_job_task
 from yt_assets.models.whisper import choose_device
 from yt_assets.settings import Settings
 from yt_assets.speech.cluster import job
-from yt_assets.speech.cluster.engine import celery_of, open_engine
-from yt_assets.speech.cluster.parcel import check_shared_folder
+from yt_assets.speech.cluster.servers import celery_of, open_instance
+from yt_assets.speech.cluster.shared_files import check_shared_folder
 
 
 class _Output(logging.Handler):
@@ -25,7 +25,7 @@ class _Output(logging.Handler):
 
 
 def work(settings: Settings, name: str, say: Callable[[str], None]) -> None:
-    instance, device = open_engine(settings, "worker"), choose_device(settings)
+    instance, device = open_instance(settings, "worker"), choose_device(settings)
     check_shared_folder(settings)
     os.environ.update(YT_HOME=str(settings.home), DAGSTER_HOME=instance.root_directory)
     os.chdir(instance.root_directory)  # Dagster reads ./.env, which may be a stranger's

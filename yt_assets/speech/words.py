@@ -1,0 +1,78 @@
+"""From the words that an engine hears in a window to the cues of a transcript."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from faster_whisper.vad import SpeechTimestampsMap
+
+from yt_assets import text
+from yt_assets.records import Cue, Span, Transcript
+from yt_assets.speech.audio import RATE, Window
+from yt_assets.speech.engine import Word
+from yt_assets.transcripts.sentences import ends_sentence
+
+_WORTH_A_SECOND_LOOK_S = 2.0
+_CUE_PAUSE_S, _CUE_DURATION_S = 0.7, 10
+
+
+def on_recording_clock(words: Iterable[Span], window: Window, lang: str) -> list[Word]:
+    """Move words from the window's clock to the recording's, and out of the pauses that they swallowed."""
+    clock = SpeechTimestampsMap(window.stretches, RATE)
+    placed: list[Span] = []
+    stretch = -1
+    for word in words:
+        if not (spoken := text.clean(word.text)):
+            continue
+        if placed and not word.text[0].isspace() and " " in text.join_words([placed[-1].text[-1], spoken[0]]):
+            before = placed.pop()  # the rest of "3.5" or "well-known"
+            end = min(clock.get_original_time(word.end_s, stretch), window.voiced[stretch][1])
+            placed.append(Span(before.start_s, round(max(float(end), before.end_s), 2), before.text + spoken))
+            continue
+        # By its end, since a word after a pause starts early.
+        previous, stretch = stretch, max(clock.get_chunk_index(max(word.end_s - 0.12, word.start_s)), stretch)
+        start, end = (float(clock.get_original_time(edge, stretch)) for edge in word[:2])
+        onset, offset = window.voiced[stretch]
+        start = onset if stretch != previous and start < onset + 0.5 else min(max(start, onset), offset)
+        start = max(start, placed[-1].end_s if placed else 0)
+        placed.append(Span(round(start, 2), round(max(start, min(end, offset)), 2), spoken))
+    return [Word(*span, lang) for span in placed]
+
+
+def passed_over(window: Window, words: list[Word]) -> Iterator[Window]:
+    """Voiced parts that got no word. Whisper may stop at what sounds like an ending, and drop the rest."""
+
+    def has_words(index: int) -> bool:
+        onset, offset = window.voiced[index]
+        return any(onset < word.end_s and word.start_s < offset for word in words)
+
+    for is_covered, group in groupby(range(len(window.voiced)), has_words):
+        indexes = list(group)
+        part = window.part(indexes[0], indexes[-1] + 1)
+        if words and not is_covered and len(indexes) < len(window.voiced) and part.voiced_s >= _WORTH_A_SECOND_LOOK_S:
+            yield part
+
+
+def transcript_of(words: list[Word]) -> Transcript:
+    """Its language is the one that is spoken longest."""
+    centiseconds: Counter[str] = Counter()
+    for word in words:
+        centiseconds[word.lang] += round(100 * (word.end_s - word.start_s))
+    cues = [
+        cue for _, run in groupby(words, lambda word: word.lang) for cue in _cues([Span(*word[:3]) for word in run])
+    ]
+    return Transcript(cues, centiseconds.most_common(1)[0][0] if words else None, "whisper")
+
+
+def _cues(words: list[Span]) -> Iterator[Cue]:
+    first = 0
+    for index, (word, following) in enumerate(zip(words, [*words[1:], None], strict=False), 1):
+        if (
+            following is None
+            or ends_sentence(word.text)
+            or following.start_s - word.end_s > _CUE_PAUSE_S
+            or following.end_s - words[first].start_s > _CUE_DURATION_S
+        ):
+            cue = tuple(words[first:index])
+            yield Cue(cue[0].start_s, word.end_s, text.join_words(each.text for each in cue), cue)
+            first = index
