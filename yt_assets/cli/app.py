@@ -1,6 +1,7 @@
 """Assembles the commands."""
 
 import re
+from typing import Annotated
 
 import typer
 
@@ -32,6 +33,20 @@ for module in (fetching, reading, subscriptions, summaries, documents, data, ass
 app.add_typer(subtitles.commands, name="subtitles")
 app.add_typer(memory.commands, name="memory")
 app.add_typer(config.commands, name="config")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"yt-ai {version('yt-assets')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None: ...
 
 
 def with_dashed_ids_protected(arguments: list[str]) -> list[str]:
