@@ -85,6 +85,7 @@ def test_a_cli_is_run_without_tools_in_an_empty_folder(youtube, tmp_path, monkey
     api.fetch("autosubs001")
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("YT_WRITER", name)
+    monkeypatch.setenv("CODEX_HOME", str(tmp_path))
     api.summarize()
     arguments, folder, got_transcript = json.loads(api.show("autosubs001").summary.summary_md)
     assert any(arguments[at : at + 2] == switch for at in range(len(arguments))) and folder == [] and got_transcript
