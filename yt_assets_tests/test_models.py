@@ -1,28 +1,66 @@
+import os
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
 
 from yt_assets import api, settings
 from yt_assets.library.database import column, open_library
+from yt_assets.models import compiled_encoder
 from yt_assets.search.embedder import DEFAULT_MODELS, chosen_model, load_embedder
 from yt_assets_tests.conftest import json_service, word_counts
 from yt_assets_tests.talks import TALKS, publish_talks
+from yt_assets_tests.youtube import SAMPLE
 
 SMALL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+TEXTS = [*map(" ".join, TALKS.values()), "빵?", "rare \U000c0000 bytes", " ".join(TALKS["cooking0001"] * 3)]
 
 
-def test_the_compiled_model_agrees_with_sentence_transformers():
+@pytest.fixture(params=["this processor", "without VNNI"])
+def quantization(request, monkeypatch):
+    """Every processor can run the coarser weights, but not the finer ones."""
+    if request.param == "without VNNI":
+        monkeypatch.setattr(compiled_encoder, "weight_levels", lambda current: 63)
+        monkeypatch.setattr("yt_assets.search.embedder._loaded", {})
+
+
+@pytest.fixture(scope="module")
+def reference():
     from sentence_transformers import SentenceTransformer
 
-    texts = [
-        *(" ".join(lines) for lines in TALKS.values()),
-        "빵?",
-        "rare \U000c0000 bytes",
-        " ".join(TALKS["cooking0001"] * 3),
-    ]
-    reference = SentenceTransformer(DEFAULT_MODELS["local"]).float().encode(texts, normalize_embeddings=True)
+    model = SentenceTransformer(DEFAULT_MODELS["local"], revision=compiled_encoder.REVISION)
+    return model.float().encode(TEXTS, normalize_embeddings=True)
+
+
+def test_the_compiled_model_agrees_with_sentence_transformers(reference, quantization):
     current = settings.load()
-    assert (load_embedder(current, chosen_model(current)).documents(texts) * reference).sum(axis=1).min() > 0.99
+    assert (load_embedder(current, chosen_model(current)).documents(TEXTS) * reference).sum(axis=1).min() > 0.98
+
+
+def test_a_cache_from_another_processor_is_not_taken(monkeypatch):
+    vectors = []
+    for levels in (127, 63):
+        monkeypatch.setattr(compiled_encoder, "weight_levels", lambda current, levels=levels: levels)
+        vectors.append(compiled_encoder.CompiledEncoder(settings.load(), DEFAULT_MODELS["local"]).encode(["빵"], True))
+    assert (vectors[0] != vectors[1]).any()
+
+
+def test_a_first_fetch_and_search_need_no_torch(tmp_path):
+    """As on an Intel Mac. The empty cache makes it convert both models."""
+    program = (
+        "import sys; sys.modules.update(dict.fromkeys(['torch', 'transformers', 'sentence_transformers']))\n"
+        "from yt_assets import api\n"
+        f"api.fetch_one({str(SAMPLE)!r})\n"
+        "assert api.search('빵은 얼마나 오래 굽나요?').hits"
+    )
+    subprocess.run([sys.executable, "-c", program], env=os.environ | {"YT_MODEL_CACHE": str(tmp_path)}, check=True)
+
+
+def test_another_model_says_that_it_needs_sentence_transformers(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    with pytest.raises(api.YtError, match="Intel Macs"):
+        load_embedder(settings.load(), "local:another/model")
 
 
 def test_another_model_keeps_its_prompts_and_pooling(tmp_path):

@@ -12,9 +12,11 @@ from yt_assets import api
 from yt_assets.definitions import defs
 from yt_assets.defs.instance import open_instance
 from yt_assets.pipeline import automation
+from yt_assets.search.embedder import Embedder, unit
 from yt_assets.transcripts.captions import read_subtitle_file
 from yt_assets_tests.conftest import assistant, call, cli, cli_json, json_service, need, refusal
 from yt_assets_tests.test_dagster import tick
+from yt_assets_tests.test_models import quantization  # noqa: F401
 from yt_assets_tests.youtube import SAMPLE
 
 TALK = {
@@ -115,7 +117,8 @@ def test_batches_can_be_worked_in_any_order(youtube):
     assert (saved.done, len(saved.too_long), api.subtitles_next(ID, "ko").open_batches) == (50, 50, [1, 3])
 
 
-def test_check_finds_planted_faults(translated):
+@pytest.mark.usefixtures("quantization")
+def test_check_finds_planted_faults(translated, monkeypatch):
     korean, ids = list(TALK.values()), translated
     faults = {
         ids[0]: next(iter(TALK)),
@@ -127,10 +130,16 @@ def test_check_finds_planted_faults(translated):
         ids[9]: korean[9] * 4,
     }
     api.subtitles_save(ID, "ko", faults | {"glossary": {"solar power": "태양 에너지"}})
-    found = {(ids.index(each.id), each.kind) for each in api.subtitles_check(ID, "ko").issues}
     kinds = ["untranslated", "identifier", "number", "meaning", "meaning", "omission"]
-    assert found >= {*enumerate(kinds), (8, "glossary"), (9, "too_long")}
-    assert not {6, 7} & {index for index, _ in found}
+    exact, chance = Embedder.documents, np.random.default_rng(0)
+    # No judgement may hang on rounding: the noise moves a vector by 0.2, and the two levels differ by about 0.1.
+    for noise in (0, *[0.01] * 5):
+        monkeypatch.setattr(
+            Embedder, "documents", lambda *given, noise=noise: unit(chance.normal(exact(*given), noise))
+        )
+        found = {(ids.index(each.id), each.kind) for each in api.subtitles_check(ID, "ko").issues}
+        assert found >= {*enumerate(kinds), (8, "glossary"), (9, "too_long")}
+        assert not {6, 7} & {index for index, _ in found}
 
 
 def test_the_asset_writes_files_and_keeps_edits(translated, home):

@@ -2,7 +2,6 @@
 
 import marshal
 import os
-import platform
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,24 +15,47 @@ from yt_assets.models import cache
 from yt_assets.settings import Settings
 
 MAX_TOKENS = 1024
-# marshal's format may change with Python, and the weights' range is chosen for the processor.
-_RECIPE = f"modernbert-int8-1 {sys.implementation.cache_tag} {platform.machine()}"
+# The compiler assumes the layout of this revision, and stored vectors assume its weights.
+REVISION = "d0638e6c9b1f30388df3fd3187951b547c422883"
+
+
+def weight_levels(settings: Settings) -> int:
+    """127, or 63 on an x86 processor without VNNI, whose 8-bit products overflow.
+
+    It is tried at every load, since a cache may move to another machine.
+    """
+
+    def build(target: Path) -> None:
+        from yt_assets.models.modernbert import compile_probe
+
+        compile_probe(target / "probe.onnx")
+
+    probe = _session(cache.prepared(settings, "overflow-probe", "1", build) / "probe.onnx")
+    return 127 if np.allclose(probe.run(None, {"x": np.ones((4, 64), np.float32)})[0], 64, rtol=0.01) else 63
+
+
+def _session(graph: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # one text for each core needs no padding and no barriers
+    options.log_severity_level = 3
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 class CompiledEncoder:
     def __init__(self, settings: Settings, name: str) -> None:
+        levels = weight_levels(settings)
+
         def build(target: Path) -> None:
             from yt_assets.models.modernbert import compile_model
 
-            source = cache.download(settings, name, ["config.json", "tokenizer.json", "model.safetensors"])
-            compile_model(source, target, MAX_TOKENS)
+            source = cache.download(settings, name, ["config.json", "tokenizer.json", "model.safetensors"], REVISION)
+            compile_model(source, target, MAX_TOKENS, levels)
 
-        folder = cache.prepared(settings, name, _RECIPE, build)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # one text for each core needs no padding and no barriers
-        options.log_severity_level = 3
-        onnxruntime.disable_telemetry_events()
-        self._session = onnxruntime.InferenceSession(folder / "encoder.onnx", options, ["CPUExecutionProvider"])
+        # marshal's format may change with Python.
+        recipe = f"modernbert-int8-1 {REVISION} {levels} {sys.implementation.cache_tag}"
+        folder = cache.prepared(settings, name, recipe, build)
+        self._session = _session(folder / "encoder.onnx")
         self._table = np.load(folder / "tokens.npy", mmap_mode="r")
         vocabulary = marshal.loads((folder / "vocabulary.bin").read_bytes())
         ranks = vocabulary["ranks"]

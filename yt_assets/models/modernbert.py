@@ -12,7 +12,6 @@ from typing import Any
 import ml_dtypes  # noqa: F401 - teaches NumPy the bfloat16 that the weights are stored in
 import numpy as np
 import onnx
-import onnxruntime
 from numpy.typing import ArrayLike, NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
@@ -21,11 +20,11 @@ Weights = NDArray[np.float32]
 _CONTRIB = "com.microsoft"
 
 
-def compile_model(source: Path, target: Path, max_tokens: int) -> None:
+def compile_model(source: Path, target: Path, max_tokens: int, levels: int) -> None:
     config = json.loads((source / "config.json").read_bytes())
     weights = load_file(source / "model.safetensors")
     np.save(target / "tokens.npy", weights.pop("embeddings.tok_embeddings.weight").astype(np.float16))
-    encoder = _Encoder(config, {name: w.astype(np.float32) for name, w in weights.items()}, max_tokens)
+    encoder = _Encoder(config, {name: w.astype(np.float32) for name, w in weights.items()}, max_tokens, levels)
     onnx.save(encoder.model(), target / "encoder.onnx", save_as_external_data=True, location="encoder.weights")
     tokenizer = json.loads((source / "tokenizer.json").read_bytes())
     vocabulary = {
@@ -72,21 +71,19 @@ class _Graph:
         return helper.make_model(graph, opset_imports=versions, ir_version=9)
 
 
-def _weight_levels() -> int:
-    """127, or 63 on an x86 processor without VNNI, whose 8-bit products overflow."""
+def compile_probe(target: Path) -> None:
+    """A graph that sums 64 inputs with the largest 8-bit weights, to show whether a processor overflows."""
     graph = _Graph()
     product = graph.quantized_product("x", np.ones((16, 64), np.float32), 127)
-    session = onnxruntime.InferenceSession(graph.finish({"x": [4, 64]}, product).SerializeToString())
-    return 127 if np.allclose(session.run(None, {"x": np.ones((4, 64), np.float32)})[0], 64, rtol=0.01) else 63
+    onnx.save(graph.finish({"x": [4, 64]}, product), target)
 
 
 class _Encoder(_Graph):
     """Takes one text's token embeddings and the local layers' attention mask; gives the first token's state."""
 
-    def __init__(self, config: dict[str, Any], weights: dict[str, Weights], max_tokens: int) -> None:
+    def __init__(self, config: dict[str, Any], weights: dict[str, Weights], max_tokens: int, levels: int) -> None:
         super().__init__()
-        self._config, self._weights = config, weights
-        self._levels = _weight_levels()
+        self._config, self._weights, self._levels = config, weights, levels
         head_size = config["hidden_size"] // config["num_attention_heads"]
         self._rotations = {}
         for reach in ("global", "local"):

@@ -111,7 +111,8 @@ def _drift(script: Script, embedder: Embedder) -> Iterator[tuple[int, Kind, str]
         crossed = (left[around] @ right[place] + right[around] @ left[place]) / spread - own[around] - own[place]
         if crossed.max() > _BETTER_ELSEWHERE:
             yield index, "meaning", f"It seems to be swapped with {sentences[around[int(crossed.argmax())]].id}."
-        elif own[place] < min(_UNLIKE, 0.4 * np.median(own)):
+        # What is left of a cut sentence may be unlike it too, but its length is the surer sign.
+        elif ratios[place] >= _SHORT and own[place] < min(_UNLIKE, 0.4 * np.median(own)):
             yield index, "meaning", "It seems to say something else."
         elif ratios[place] < (_SOMEWHAT_SHORT if own[place] < 0.8 * np.median(own) else _SHORT):
             yield index, "omission", "It is much shorter than the source. Check that nothing is left out."
