@@ -8,9 +8,9 @@ import sys
 from yt_assets import text
 from yt_assets.errors import YtError
 
-# These come with the system.
+# These come with the system. Since macOS 15, PingFang has a format that only Apple can read.
 _BUILT_IN = {
-    "darwin": {"ko": "Apple SD Gothic Neo", "ja": "Hiragino Sans", "zh": "PingFang SC", "": "Helvetica"},
+    "darwin": {"ko": "Apple SD Gothic Neo", "ja": "Hiragino Sans", "zh": "Hiragino Sans GB", "": "Helvetica"},
     "win32": {"ko": "Malgun Gothic", "ja": "Yu Gothic", "zh": "Microsoft YaHei", "": "Arial"},
 }
 _SCRIPTS = {"ko": text.HANGUL, "ja": "\u3040-\u30ff", "zh": "\u4e00-\u9fff", "ru": "\u0400-\u04ff"}

@@ -1,5 +1,6 @@
 """Runs ffmpeg, and explains its absence and its failures."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -11,22 +12,33 @@ import ffmpeg
 from yt_assets import text
 from yt_assets.errors import YtError
 
-_INSTALL = {"darwin": "brew install ffmpeg", "win32": "winget install Gyan.FFmpeg"}
+_INSTALL = {"darwin": "brew install ffmpeg-full", "win32": "winget install Gyan.FFmpeg"}.get(
+    sys.platform, "sudo apt install ffmpeg"
+)
+# Homebrew's plain ffmpeg cannot draw text, and its full one is not put on PATH.
+_PREFERRED_FOLDERS = ["/opt/homebrew/opt/ffmpeg-full/bin", "/usr/local/opt/ffmpeg-full/bin"]
 
 
 def require_ffmpeg() -> str:
-    if not (program := shutil.which("ffmpeg")):
-        raise YtError(f"ffmpeg is not installed. Run `{_INSTALL.get(sys.platform, 'sudo apt install ffmpeg')}`.")
+    if not (program := shutil.which("ffmpeg", path=os.pathsep.join([*_PREFERRED_FOLDERS, *os.get_exec_path()]))):
+        raise YtError(f"ffmpeg is not installed. Run `{_INSTALL}`.")
     return program
 
 
 def run_ffmpeg(output: Any, folder: Path | None = None) -> bytes:
     """Run an ffmpeg-python graph in `folder`, and return what it wrote to standard output."""
-    command = ffmpeg.compile(output, [require_ffmpeg(), "-nostdin", "-v", "error", "-y"])
+    program = require_ffmpeg()
+    command = ffmpeg.compile(output, [program, "-nostdin", "-v", "error", "-y"])
     done = subprocess.run(command, capture_output=True, cwd=folder)
-    if done.returncode:
-        raise YtError(f"ffmpeg failed: {text.clean(done.stderr.decode(errors='replace'))[-400:]}")
-    return done.stdout
+    if not done.returncode:
+        return done.stdout
+    if any("]ass=" in word for word in command) and not _has_libass(program):
+        raise YtError(f"{program} cannot draw text, since it was built without libass. Run `{_INSTALL}`.")
+    raise YtError(f"ffmpeg failed: {text.clean(done.stderr.decode(errors='replace'))[-400:]}")
+
+
+def _has_libass(program: str) -> bool:
+    return b" ass " in subprocess.run([program, "-nostdin", "-filters"], capture_output=True).stdout
 
 
 def blank_picture(seconds: float) -> Any:
