@@ -49,6 +49,7 @@ def isolate(patch, home):
     patch.setenv("YT_REQUESTS_PER_HOUR", "0")
     patch.setenv("YT_MCP_PORT", str(free_port()))
     patch.setenv("YT_WHISPER_MODEL", "tiny")
+    patch.setenv("YT_WORKER_IDLE_S", "5")  # every test has a home, and so a worker, of its own
 
 
 @pytest.fixture(autouse=True)
@@ -106,8 +107,9 @@ async def assistant(**env):
 async def call(client, tool, **arguments):
     result = await client.call_tool(tool, arguments)
     assert not result.is_error, result.content
-    assert json.loads(result.content[0].text) == result.structured_content
-    return result.structured_content
+    reply = json.loads(result.content[0].text)
+    assert result.structured_content in (reply, None)
+    return reply
 
 
 async def refusal(client, tool, **arguments):

@@ -34,6 +34,13 @@ class VideoDetail:
     def segments(self) -> list[Span]:
         return [Span(cue.start_s, cue.end_s, cue.text) for cue in self.cues]
 
+    def json_fields(self) -> dict[str, object]:
+        """The summary's two lists are JSON texts, as `save_summary` takes them."""
+        saved = self.summary
+        summary = saved and vars(saved) | {name: summaries.as_json(vars(saved)[name]) for name in ("highlights", "qa")}
+        own = ("transcript_lang", "transcript_source", "transcript", "segments")
+        return vars(self.video) | {"summary": summary} | {name: getattr(self, name) for name in own}
+
     def paragraphs(self) -> list[Span]:
         """The transcript as whole sentences, about 20 seconds at a time."""
         paragraphs: list[Span] = []
@@ -58,6 +65,9 @@ class Status:
     embedding_model: str | None
     paused_until: datetime | None
     paused_because: str | None
+
+    def json_fields(self) -> dict[str, object]:
+        return {**self.counts, **vars(self)}
 
 
 def show(video: str) -> VideoDetail:
