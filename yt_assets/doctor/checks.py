@@ -6,7 +6,7 @@ from typing import Literal
 
 from yt_assets.doctor import assistants, library, models, programs, youtube
 from yt_assets.settings import Settings
-from yt_assets.sources.youtube.refusals import UPDATE_YT_DLP
+from yt_assets.sources.youtube.updating import update_advice
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ _PROBES: list[tuple[str, Callable[[Settings], str], bool, str]] = [
     ("embedding", models.check_embedding, True, "Check YT_EMBEDDING_MODEL, and that huggingface.co can be reached."),
     ("search", library.check_search, True, "Delete the home's `index` folder, which is then built again."),
     ("whisper", models.check_whisper, True, "Check the YT_WHISPER_ settings."),
-    ("yt-dlp", youtube.check_yt_dlp, False, UPDATE_YT_DLP),
+    ("yt-dlp", youtube.check_yt_dlp, False, update_advice()),
     ("youtube", youtube.check_youtube, False, "Local files work without it."),
     ("mcp", assistants.check_mcp, True, "Run `yt-ai-mcp` in a terminal to see its error."),
     (
