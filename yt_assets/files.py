@@ -4,9 +4,8 @@ import hashlib
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, count
 from pathlib import Path
 
 from filelock import lock_descriptor, unlock_descriptor
@@ -38,19 +37,25 @@ def locked(path: Path, *, wait: bool = True, poll_s: float = 0.01) -> Iterator[N
         os.close(descriptor)
 
 
-def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:
-    """Readers see the old content or the new, never a part."""
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """A file to fill, which then takes the place of `path`. Readers see the old content or the new, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
+    draft = path.with_name(f".{path.name[:50]}.{uuid.uuid4().hex[:8]}")
     try:
+        yield draft
+        file_sharing.replace(draft, path)
+    finally:
+        file_sharing.remove_if_unused(draft)
+
+
+def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:
+    with drafting(path) as draft:
         draft.touch(mode)
         with draft.open("wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
-        file_sharing.replace(draft, path)
-    finally:
-        file_sharing.remove_if_unused(draft)
 
 
 def flush(path: Path) -> None:
@@ -102,9 +107,3 @@ def decode(content: bytes, name: str) -> str:
         return content.decode(encoding)
     except (UnicodeError, LookupError):
         raise SourceError(FailureKind.PERMANENT, f"{name} is cut short or mixes encodings. Save it as UTF-8.") from None
-
-
-def first_free(path: Path, is_ours: Callable[[Path], bool]) -> Path:
-    """`path` or its first numbered neighbour that is absent, or that we wrote and nobody changed."""
-    candidates = chain([path], (path.with_stem(f"{path.stem}.{number}") for number in count(2)))
-    return next(each for each in candidates if not each.exists() or is_ours(each))

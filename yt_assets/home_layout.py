@@ -13,7 +13,7 @@ _TIME = r"\d{4}-?\d\d-?\d\d-\d{6}-\d{6}"
 _NAMES = {
     ".": r"library\.(?:duckdb|draft|compact|restoring)(?:\.wal|\.tmp)?|config\.env|token|(?:installed|pacing)\.json",
     "backups": _TIME,
-    "cache": "copies|memory|moments|thumbnails|yt-dlp",
+    "cache": "copies|exports|memory|moments|thumbnails|yt-dlp",
     "cluster": "home|worker",
     "digests": r"\d{4}-\d\d-\d\d(?:\.\d+)?\.(?:md|html)",
     "downloads": rf"{_ID}|tmp\w{{8}}",

@@ -9,11 +9,11 @@ import dagster as dg
 import pytest
 
 from yt_assets import api
-from yt_assets.api import backups
 from yt_assets.defs.instance import open_instance
-from yt_assets.documents.rendering import write_unless_edited
+from yt_assets.files import sha256_of
 from yt_assets.library import compaction, copies, database, parquet, sql
 from yt_assets.library.database import open_library
+from yt_assets.library.made_files import write_sealed
 from yt_assets.library.migrations import MIGRATIONS
 from yt_assets.library.views import VIEWS
 from yt_assets.search import indexing
@@ -59,30 +59,30 @@ def test_a_backup_comes_back_whole_and_holds_no_secret(home, tmp_path, monkeypat
 
 def test_restore_replaces_nothing_unasked_and_keeps_what_it_replaces(home, tmp_path):
     note = put(home / "memory" / "wiki" / "note.md", "old")
-    backups.backup(tmp_path / "backup")
+    api.backup(tmp_path / "backup")
     with pytest.raises(api.UsageError, match="exists already"):
-        backups.backup(tmp_path / "backup")
+        api.backup(tmp_path / "backup")
     with pytest.raises(api.UsageError, match="itself backed up"):
-        backups.backup(home / "digests" / "backup")
+        api.backup(home / "digests" / "backup")
     api.like("korean00001")
     put(note, "new")
     later, before = put(note.with_name("later.md")), rows_of(home)
-    with pytest.raises(api.YtError, match="--force"):
-        backups.restore(tmp_path / "backup")
+    with pytest.raises(api.YtError, match="force option"):
+        api.restore(tmp_path / "backup")
     assert (rows_of(home), note.read_text()) == (before, "new")
-    aside = backups.restore(tmp_path / "backup", force=True).replaced
+    aside = api.restore(tmp_path / "backup", force=True).replaced
     assert (note.read_text(), later.exists()) == ("old", True)
     assert (rows_of(aside), (aside / "memory" / "wiki" / "note.md").read_text()) == (before, "new")
     assert {hit.video_id for hit in api.search("요리", liked=True).hits} == {"manualsubs1"}
     os.truncate(home / "library.duckdb", 5000)
-    assert backups.restore(tmp_path / "backup", force=True).videos == 6
+    assert api.restore(tmp_path / "backup", force=True).videos == 6
 
 
 @pytest.mark.parametrize("damage", ["cut", "missing", "unfinished", "escaping"])
 def test_a_damaged_backup_changes_nothing(home, tmp_path, damage):
-    folder, before = backups.backup(tmp_path / "backup").path, rows_of(home)
+    folder, before = api.backup(tmp_path / "backup").path, rows_of(home)
     contents = json.loads((folder / "backup.json").read_text())
-    contents["sha256"]["digests/../config.env"] = backups.sha256_of(put(folder / "config.env"))
+    contents["sha256"]["digests/../config.env"] = sha256_of(put(folder / "config.env"))
     {
         "cut": lambda: os.truncate(folder / "library" / "chunks.parquet", 100),
         "missing": (folder / "digests" / "2027-01-02.md").unlink,
@@ -90,21 +90,21 @@ def test_a_damaged_backup_changes_nothing(home, tmp_path, damage):
         "escaping": lambda: put(folder / "backup.json", json.dumps(contents)),
     }[damage]()
     with pytest.raises(api.YtError, match=r"damaged|no backup\.json"):
-        backups.restore(folder, force=True)
+        api.restore(folder, force=True)
     assert rows_of(home) == before and not (home / "config.env").exists()
 
 
 def test_a_backup_is_migrated_by_a_later_release_and_refused_by_an_earlier(home, tmp_path, monkeypatch):
-    backups.backup(tmp_path / "old")
+    api.backup(tmp_path / "old")
     with monkeypatch.context() as later:
         for module in (database, parquet):
             later.setattr(module, "MIGRATIONS", [*MIGRATIONS, "ALTER TABLE glossary RENAME term TO word"])
             later.setattr(module, "FORMAT_VERSION", len(MIGRATIONS) + 1)
-        backups.restore(tmp_path / "old", force=True)
+        api.restore(tmp_path / "old", force=True)
         assert api.sql("SELECT word FROM library.glossary").rows == [["starter"]]
-        backups.backup(tmp_path / "new")
+        api.backup(tmp_path / "new")
     with pytest.raises(api.YtError, match="Upgrade"):
-        backups.restore(tmp_path / "new", force=True)
+        api.restore(tmp_path / "new", force=True)
 
 
 def test_a_copy_is_consistent_while_the_library_changes(home, monkeypatch):
@@ -198,7 +198,7 @@ def test_delete_leaves_nothing_in_any_index_or_derived_file(youtube, home):
     digest = api.digest("2026-03-01").path
     api.subtitles_export("-doomed0001")
     edited = put(api.subtitles_export("-doomed0001", file_format="vtt").path)
-    write_unless_edited(home / "export" / "Pair" / "Zyzzyva (-doomed0001).md", "zyzzyva")
+    write_sealed(home / "export" / "Pair" / "Zyzzyva (-doomed0001).md", "zyzzyva")
     kept = [edited, put(home / "export" / "Notes (-doomed0001).md"), put(home / "frames" / "spared00001_1s.jpg")]
     for name in ("frames/{}_1s.jpg", "cache/moments/{}.json", "downloads/{}/audio", "subtitles/{}.ko.mp4"):
         put(home / name.format("-doomed0001"), "zyzzyva")

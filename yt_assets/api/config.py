@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal, get_args, get_origin
 
@@ -32,6 +33,10 @@ class Changed:
     written_to: Path
     scope: Literal["global", "project"]
     warning: str | None
+
+    def json_fields(self) -> dict[str, object]:
+        warning = {"warning": self.warning} if self.warning else {}
+        return vars(self.setting) | {"written_to": self.written_to, "scope": self.scope} | warning
 
 
 def config_path() -> Path:
@@ -88,8 +93,6 @@ def _change(key: str, value: str | None, project: bool) -> Changed:
 
 
 def _known(key: str) -> str:
-    from difflib import get_close_matches
-
     if (upper := key.strip().upper()) in settings.FIELDS:
         return upper
     hint = "".join(f" Did you mean {close}?" for close in get_close_matches(upper, settings.FIELDS, 1))

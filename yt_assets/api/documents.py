@@ -1,33 +1,31 @@
 """Slide decks, books, and the library as a Markdown folder."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from yt_assets import settings
-from yt_assets.api.arguments import Day
+from yt_assets.api.arguments import Day, parse_day
 from yt_assets.api.outputs import output_path
-from yt_assets.api.videos import VideoDetail, list_videos
+from yt_assets.api.videos import VideoDetail
+from yt_assets.documents.typesetting.pdf import Rendered, typeset
+from yt_assets.documents.vault import Vault, write_vault
 from yt_assets.errors import UsageError
-from yt_assets.library import summaries, transcripts
+from yt_assets.library import made_files, videos
 from yt_assets.library.database import open_library
-from yt_assets.records import Stage, Watcher
-from yt_assets.text import file_name
-
-if TYPE_CHECKING:
-    from yt_assets.documents.typesetting.pdf import Rendered
-    from yt_assets.documents.vault import Vault
+from yt_assets.records import Watcher
+from yt_assets.settings import Settings
+from yt_assets.text import clean, file_name
 
 MAX_CHAPTER_FILES, MAX_PREVIEW_PAGES = 200, 6
-_VIDEOS_PER_READ = 10
 
 
 def slides(
     file: str | Path, out: str | Path | None = None, *, preview: Sequence[int] = (), watcher: Watcher | None = None
-) -> "Rendered":
+) -> Rendered:
     """Set a Markdown file as a PDF deck, beside it by default. `preview` names pages to draw as pictures too."""
-    return _typeset("slides", [Path(file).expanduser().resolve()], out, None, preview, watcher)
+    return _typeset(settings.load(), "slides", [Path(file).expanduser().resolve()], out, None, preview, watcher)
 
 
 def book(
@@ -36,13 +34,17 @@ def book(
     title: str | None = None,
     preview: Sequence[int] = (),
     watcher: Watcher | None = None,
-) -> "Rendered":
+) -> Rendered:
     """Set Markdown files as one PDF book. A folder stands for the Markdown files in it, in the order of their names."""
-    named = [Path(each).expanduser().resolve() for each in files]
+    paths = _chapters([Path(each).expanduser().resolve() for each in files])
+    return _typeset(settings.load(), "book", paths, out, title, preview, watcher)
+
+
+def _chapters(named: list[Path]) -> list[Path]:
     paths = [path for each in named for path in (sorted(each.glob("*.md"), key=_natural) if each.is_dir() else [each])]
     if not 1 <= len(paths) <= MAX_CHAPTER_FILES:
         raise UsageError(f"A book takes from 1 to {MAX_CHAPTER_FILES} Markdown files, not {len(paths)}.")
-    return _typeset("book", paths, out, title, preview, watcher)
+    return paths
 
 
 def render(
@@ -53,39 +55,38 @@ def render(
     *,
     preview: Sequence[int] = (),
     watcher: Watcher | None = None,
-) -> "Rendered":
+) -> Rendered:
     """Save a deck, or one chapter of a book, under the home, and set the whole. Without `markdown`, only set it."""
-    from yt_assets.documents.rendering import is_untouched, write_unless_edited
-
     if not 1 <= chapter <= MAX_CHAPTER_FILES:
         raise UsageError(f"chapter must be from 1 to {MAX_CHAPTER_FILES}, not {chapter}.")
-    home, name = settings.load().home, file_name(re.sub(r"\.(?:md|pdf)$", "", name))
+    current, name = settings.load(), file_name(re.sub(r"\.(?:md|pdf)$", "", name))
+    home = current.home
     source = home / "slides" / f"{name}.md" if kind == "slides" else home / "books" / name / f"{chapter:02}.md"
     if markdown:
-        if source.exists() and not is_untouched(source):
+        if source.exists() and not made_files.is_ours(home, source):
             raise UsageError(f"{source} was edited by hand. Leave out markdown to render it, or use another name.")
-        write_unless_edited(source, markdown.rstrip() + "\n")
-    if kind == "slides":
-        return slides(source, preview=preview, watcher=watcher)
-    return book(source.parent, out=source.with_name(f"{name}.pdf"), preview=preview, watcher=watcher)
+        made_files.write_sealed(source, markdown.rstrip() + "\n")
+    paths = [source] if kind == "slides" else _chapters([source.parent])
+    return _typeset(current, kind, paths, None, None, preview, watcher, name)
 
 
 def _typeset(
+    current: Settings,
     kind: Literal["slides", "book"],
     paths: list[Path],
     out: str | Path | None,
     title: str | None,
     preview: Sequence[int],
     watcher: Watcher | None,
-) -> "Rendered":
-    from yt_assets.documents.typesetting.pdf import typeset
-
+    name: str = "",
+) -> Rendered:
     if len(preview) > MAX_PREVIEW_PAGES:
         raise UsageError(f"At most {MAX_PREVIEW_PAGES} pages can be previewed at once.")
     if missing := [path for path in paths if not path.is_file()]:
         raise UsageError(f"There is no file {missing[0]}.")
-    target = output_path(out or paths[0].parent, paths[0].parent.name if paths[1:] else paths[0].stem, ".pdf", None)
-    return typeset(settings.load(), kind, paths, target, title, preview, (watcher or Watcher()).overall)
+    name = name or file_name(paths[0].parent.name if paths[1:] else paths[0].stem)
+    target = output_path(current.home, out, paths[0].with_name(f"{name}.pdf"), ".pdf")
+    return typeset(current, kind, paths, target, title, preview, (watcher or Watcher()).overall)
 
 
 def _natural(path: Path) -> str:
@@ -95,23 +96,11 @@ def _natural(path: Path) -> str:
 
 def export(
     out: str | Path | None = None, since: Day = None, channel: str | None = None, *, watcher: Watcher | None = None
-) -> "Vault":
+) -> Vault:
     """Write transcripts and summaries as Markdown notes, to the home's `export` by default. Edits are kept."""
-    from yt_assets.documents.vault import Note, write_vault
-
-    home = settings.load().home
-    chosen = [video for video in list_videos(None, since, channel) if video.stage.reached(Stage.TRANSCRIBED)]
-
-    def notes() -> Iterator[Note]:
-        for start in range(0, len(chosen), _VIDEOS_PER_READ):
-            (watcher or Watcher()).overall("exporting", start, len(chosen))
-            with open_library(home) as db:
-                read = [
-                    (video, transcripts.get(db, video.video_id), summaries.latest(db, video.video_id))
-                    for video in chosen[start : start + _VIDEOS_PER_READ]
-                ]
-            for video, transcript, summary in read:
-                if transcript:
-                    yield Note(video, transcript.lang, summary, VideoDetail(video, cues=transcript.cues).paragraphs())
-
-    return write_vault(Path(out).expanduser().resolve() if out else home / "export", notes())
+    home, day = settings.load().home, parse_day(since, "since")
+    with open_library(home) as db:
+        chosen = videos.newest(db, None, day, clean(channel or "") or None, None, 0)
+    folder = Path(out).expanduser().resolve() if out else home / "export"
+    progress = (watcher or Watcher()).overall
+    return write_vault(home, folder, chosen, lambda video, cues: VideoDetail(video, cues=cues).paragraphs(), progress)

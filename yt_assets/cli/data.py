@@ -9,8 +9,7 @@ from typing import Annotated
 import typer
 
 from yt_assets import api, text
-from yt_assets.api import backups
-from yt_assets.cli.output import AsJson, report
+from yt_assets.cli.output import AsJson, report, warn
 from yt_assets.cli.progress import watching
 from yt_assets.files import decode
 
@@ -22,7 +21,9 @@ _WIDEST_PADDING = 60
 def backup(path: Annotated[Path, typer.Argument(help="A new or empty folder.")], as_json: AsJson = False) -> None:
     """Copy the library, notes and documents, while everything else goes on."""
     with watching() as watcher:
-        made = backups.backup(path, watcher=watcher)
+        made = api.backup(path, watcher=watcher)
+    for link in made.broken_links:
+        warn(f"warning: {link} is a link that leads nowhere now, so nothing behind it is in the backup.")
     report(as_json, made, [f"backed up {_contents(made)} to {made.path} ({made.size_bytes / 1e6:,.1f} MB)"])
 
 
@@ -34,12 +35,12 @@ def restore(
 ) -> None:
     """Bring a backup into the home."""
     with watching() as watcher:
-        done = backups.restore(path, force=force, watcher=watcher)
+        done = api.restore(path, force=force, watcher=watcher)
     kept = f"; what it replaced is in {done.replaced}" if done.replaced else ""
     report(as_json, done, [f"restored {_contents(done)}{kept}"])
 
 
-def _contents(counts: backups.Backup | backups.Restored) -> str:
+def _contents(counts: "api.Backup | api.Restored") -> str:
     return f"{text.counted(counts.videos, 'video')} and {text.counted(counts.files, 'file')}"
 
 

@@ -1,22 +1,19 @@
-"""Renders templates in which strangers' text stays text, and writes files without overwriting anyone's edits."""
+"""Renders templates in which strangers' text stays text."""
 
-import hashlib
 import re
 from base64 import b64encode
 from functools import cache
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from yt_assets import text
-from yt_assets.files import first_free, write_atomically
+from yt_assets.library import made_files
 from yt_assets.records import link_to
 
 # With Obsidian's tags, comments and highlights.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~$]|&(?=#?\w+;)|^[#+=-]|(?<=\s)#(?=\w|\s*$)|[%=](?=[%=])|(?<=[%=])[%=]")
-_SEAL = re.compile(r"\n<!-- yt-assets (\w{16}): once edited, this file is left alone -->\n$")
 
 
 def escape_markdown(value: object) -> str:
@@ -64,24 +61,4 @@ def render(template: str, **values: object) -> str:
     return _templates().get_template(template).render(values).rstrip() + "\n"
 
 
-def write_unless_edited(path: Path, content: str) -> Path:
-    """Write to `path`, or beside it if someone else wrote or changed that file. Returns where it went."""
-    target = first_free(path, is_untouched)
-    write_atomically(target, content + _seal(content))
-    return target
-
-
-def is_untouched(path: Path) -> bool:
-    content = path.read_text("utf-8", "replace")
-    seal = _SEAL.search(content)
-    return seal is not None and seal[0] == _seal(content[: seal.start()])
-
-
-def was_written(path: Path, content: str) -> bool:
-    """Whether the file began as this very content, whatever was done to it since."""
-    return path.is_file() and _seal(content).strip() in path.read_text("utf-8", "replace")
-
-
-def _seal(content: str) -> str:
-    digest = hashlib.sha256(content.encode()).hexdigest()[:16]
-    return f"\n<!-- yt-assets {digest}: once edited, this file is left alone -->\n"
+write_unless_edited, is_untouched = made_files.write_sealed, made_files.has_intact_seal

@@ -1,7 +1,6 @@
 """Makes a reel of clips, with a list of their sources."""
 
 import os
-import shutil
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,11 +8,11 @@ from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
-from yt_assets import text
+from yt_assets import file_sharing, text
 from yt_assets.documents.highlights import Clip
 from yt_assets.documents.rendering import render
 from yt_assets.errors import FailureKind, SourceError, YtError
-from yt_assets.files import write_atomically
+from yt_assets.library import made_files
 from yt_assets.media import ass, fonts, reel
 from yt_assets.media.programs import require_ffmpeg
 from yt_assets.records import Progress, Video
@@ -46,7 +45,6 @@ def make_reel(
     require_ffmpeg()
     words = " ".join(f"{clip.label} {clip.title}" for clip in clips)
     font = [*fonts.families_for(words), fonts.family_for("en")][0]
-    out.parent.mkdir(parents=True, exist_ok=True)
     with scratch_folder(settings) as folder:
         cutter = _Cutter(settings, videos, font, folder)
         results: list[tuple[Path, float, str] | YtError] = []
@@ -63,24 +61,24 @@ def make_reel(
             raise SourceError(kind, f"No clip could be cut. {first}")
         progress("joining", 0, 1)
         reel.join(made, folder / "reel.mp4")
-        shutil.move(folder / "reel.mp4", out)
-        kept = _keep(made, out.with_name(f"{out.name}.work")) if keep else None
+        out = made_files.write(settings.home, out, folder / "reel.mp4")
+        kept = _keep(settings.home, made, out.with_name(f"{out.name}.work")) if keep else None
     rendered = [clip for clip, each in zip(clips, results, strict=True) if isinstance(each, tuple)]
     failed = [Skipped(clip, str(each)) for clip, each in zip(clips, results, strict=True) if isinstance(each, YtError)]
     starts = list(accumulate((length_s for _, length_s, _ in made), initial=0.0))
-    refs = out.with_name(f"{out.name}.refs.md")
     listed = list(zip(starts, rendered, strict=False))
-    write_atomically(refs, render("refs.md.jinja", name=out.name, rendered=listed, skipped=failed))
+    sources = render("refs.md.jinja", name=out.name, rendered=listed, skipped=failed)
+    refs = made_files.write(settings.home, out.with_name(f"{out.name}.refs.md"), sources)
     return Reel(out, refs, kept, round(starts[-1], 3), rendered, failed)
 
 
-def _keep(made: list[tuple[Path, float, str]], folder: Path) -> Path:
-    folder.mkdir(exist_ok=True)
+def _keep(home: Path, made: list[tuple[Path, float, str]], folder: Path) -> Path:
     for earlier in folder.glob("clip-[0-9]*.mp4"):
-        earlier.unlink()
+        if made_files.is_ours(home, earlier):
+            file_sharing.remove(earlier)
     for clip in made:
         reel.join([clip], playable := clip[0].with_suffix(".mp4"))
-        shutil.move(playable, folder)
+        made_files.write(home, folder / playable.name, playable)
     return folder
 
 

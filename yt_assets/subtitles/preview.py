@@ -1,19 +1,18 @@
 """Subtitles against the recording itself: their sync, how they look, and a video that carries them."""
 
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from yt_assets import text
-from yt_assets.errors import UsageError, YtError
+from yt_assets.errors import YtError
 from yt_assets.files import write_atomically
+from yt_assets.library import made_files
 from yt_assets.media import captioning, fonts
 from yt_assets.media.programs import require_ffmpeg
 from yt_assets.media.stills import stills
 from yt_assets.records import Progress
 from yt_assets.settings import Settings
-from yt_assets.sources import files
 from yt_assets.sources.youtube.streams import Streams, scratch_folder, three_letter_code
 from yt_assets.subtitles import formats, sync
 from yt_assets.subtitles.cues import Subtitle, subtitles_of
@@ -67,13 +66,9 @@ def preview(settings: Settings, script: Script, times: Sequence[float]) -> list[
     return previews
 
 
-def embed(settings: Settings, script: Script, burn: bool, out: Path | None, progress: Progress) -> Path:
+def embed(settings: Settings, script: Script, burn: bool, out: Path, progress: Progress) -> Path:
     require_ffmpeg()
     script.require_complete()
-    name = f"{script.video.video_id}.{script.lang}{'.burnt' * burn}.mp4"
-    target = out / name if out and out.is_dir() else out or settings.home / "subtitles" / name
-    if target.suffix.lower() not in (".mp4", ".mkv") or target == files.path_of(script.video.url):
-        raise UsageError("The output must end in .mp4 or .mkv, and must not be the original.")
     lang, subtitles, streams = text.base_language(script.lang), subtitles_of(script), _streams(settings, script)
     with scratch_folder(settings) as folder:
         file = folder / ("cues.ass" if burn else "cues.srt")
@@ -82,8 +77,6 @@ def embed(settings: Settings, script: Script, burn: bool, out: Path | None, prog
         )
         sound, picture = streams.sound(folder, progress, best=True), streams.picture(folder, progress, 1080)
         progress("encoding" if burn else "adding the track", 0, 1)
-        made = folder / f"made{target.suffix}"
+        made = folder / f"made{out.suffix}"
         captioning.add_subtitles(picture, sound, file, made, None if burn else three_letter_code(lang))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(made, target)
-    return target
+        return made_files.write(settings.home, out, made)

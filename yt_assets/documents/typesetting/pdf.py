@@ -15,7 +15,7 @@ from yt_assets import text
 from yt_assets.documents.typesetting import markdown, outlines
 from yt_assets.documents.typesetting.references import Resolver
 from yt_assets.errors import UsageError, YtError
-from yt_assets.files import write_atomically
+from yt_assets.library import made_files
 from yt_assets.media import fonts
 from yt_assets.records import Progress
 from yt_assets.settings import Settings
@@ -64,11 +64,11 @@ def typeset(
         everything = json.dumps(data, ensure_ascii=False)
         compiler = _compiler(kind, data | {"sans": [*_SANS], "cjk": fonts.families_for(everything)}, folder)
         try:
-            write_atomically(out, compiler.compile(format="pdf"))  # type: ignore[arg-type]
+            out = made_files.write(settings.home, out, compiler.compile(format="pdf"))  # type: ignore[arg-type]
         except typst.TypstError as error:
             raise _explained(error, compiler, resolver.pictures) from None
         notes = json.loads(compiler.query("<report>", field="value"))
-        previews = _previews(compiler, kind, out, preview_pages)
+        previews = _previews(settings.home, compiler, kind, out, preview_pages)
     warnings = [
         f"{paths[0].name}:{note['line']}: Slide {note['slide']} is {note['percent']}% too long, and goes on over "
         "another page. Shorten or split it."
@@ -108,12 +108,10 @@ def _explained(error: typst.TypstError, compiler: typst.Compiler, pictures: dict
     return YtError(f"The document cannot be typeset: {text.clean(error.message)}")
 
 
-def _previews(compiler: typst.Compiler, kind: Kind, out: Path, numbers: Sequence[int]) -> list[Path]:
+def _previews(home: Path, compiler: typst.Compiler, kind: Kind, out: Path, numbers: Sequence[int]) -> list[Path]:
     if not numbers:
         return []
     drawn: Any = compiler.compile(format="png", ppi=_PREVIEW_PPI[kind])
     pages = drawn if isinstance(drawn, list) else [drawn]
     paths = {number: out.with_suffix(f".page-{number}.png") for number in numbers if 1 <= number <= len(pages)}
-    for number, path in paths.items():
-        write_atomically(path, pages[number - 1])
-    return list(paths.values())
+    return [made_files.write(home, path, pages[number - 1]) for number, path in paths.items()]
