@@ -76,6 +76,13 @@ def test_captions_are_asked_for_as_a_browser(youtube, monkeypatch):
     assert [("timedtext" in each["url"], bool(each["impersonate"])) for each in asked] == [(True, True)]
 
 
+def test_captions_arrive_where_curl_cannot_open_its_certificates(youtube, monkeypatch):
+    curl = pytest.importorskip("curl_cffi.requests")
+    monkeypatch.setattr(curl.Session, "request", lambda self, **how: "C:/Users/지민/cacert.pem".encode("cp1252"))
+    connection = connect()
+    assert "sourdough" in captions(connection, look_up(connection, "autosubs001"))
+
+
 def test_sound_that_comes_only_in_fragments(youtube, tmp_path):
     (youtube.folder / "muxed.mp4").write_bytes(SAMPLE.read_bytes())
     youtube.publish(video("fragments01", muxed="muxed.mp4", faults={"only_hls": True}))

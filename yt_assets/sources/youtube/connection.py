@@ -12,6 +12,7 @@ from urllib.parse import quote, urlsplit
 from yt_dlp import YoutubeDL
 from yt_dlp.extractor.youtube import YoutubeIE, YoutubeTabIE
 from yt_dlp.networking import Request
+from yt_dlp.networking.exceptions import HTTPError, RequestError
 from yt_dlp.networking.impersonate import ImpersonateTarget
 from yt_dlp.options import create_parser
 from yt_dlp.utils import YoutubeDLError
@@ -87,10 +88,15 @@ class Connection(YoutubeDL):  # type: ignore[misc]
 
     def read(self, url: str, proxy: str | None = None, impersonate: bool = False) -> bytes:
         """`impersonate` looks like a browser if curl-cffi is installed, as in yt-dlp's own downloader."""
-        request = Request(url, proxies={"all": proxy} if proxy else None)
+        proxies, response = {"all": proxy} if proxy else None, None
         if impersonate and self._impersonate_target_available(browser := ImpersonateTarget()):
-            request.extensions["impersonate"] = browser
-        with self.urlopen(request) as response:
+            try:
+                response = self.urlopen(Request(url, proxies=proxies, extensions={"impersonate": browser}))
+            except HTTPError:
+                raise
+            except RequestError:
+                pass  # on Windows, curl cannot open its certificates at a path outside the ANSI code page
+        with response or self.urlopen(Request(url, proxies=proxies)) as response:
             content: bytes = response.read()
             return content
 
