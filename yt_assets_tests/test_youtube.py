@@ -190,7 +190,7 @@ def test_extractor_arguments_reach_yt_dlp(youtube, monkeypatch):
     [
         ("tools/yt-assets", "uv-receipt.toml", "uv", "uv tool upgrade yt-assets"),
         ("venvs/yt-assets", "pipx_metadata.json", "pip", "pipx runpip yt-assets install --upgrade "),
-        ("archive-v0/abc", "pyvenv.cfg", "uv", "uvx --refresh-package yt-dlp --from "),
+        ("archive-v0/abc", "pyvenv.cfg", "uv", "uvx --refresh-package yt-dlp --python 3."),
         (".venv", "../uv.lock", "uv", "uv sync --project "),
         ("env", "pyvenv.cfg", "uv", "uv pip install --python python "),
         ("env", "pyvenv.cfg", "pip", "python -m pip install --upgrade "),
@@ -202,6 +202,7 @@ def test_each_kind_of_install_has_its_update_command(tmp_path, monkeypatch, envi
     written = {"INSTALLER": installer, "direct_url.json": json.dumps({"url": tmp_path.as_uri()})}
     installed = SimpleNamespace(read_text=written.get, requires=["av>=19", "yt-dlp[default,deno]>=2026"])
     monkeypatch.setattr(updating, "distribution", lambda name: installed)
+    monkeypatch.delenv("UV_NO_SYNC", raising=False)
     monkeypatch.setattr(sys, "prefix", str(prefix))
     monkeypatch.setattr(sys, "executable", "python")
     command = updating.update_command()

@@ -7,7 +7,6 @@ from yt_assets.errors import FailureKind, SourceError
 from yt_assets.sources.youtube.updating import update_advice
 
 _SIGN_IN = "with YT_COOKIES_BROWSER or YT_COOKIES_FILE"
-UPDATE_YT_DLP = update_advice()
 _NETWORK = "YouTube could not be read ({said}). Check the network and any proxy, and try again."
 _OUTDATED = "YouTube has probably changed in a way that this yt-dlp does not know ({said}). {update}"
 _REFUSED = "YouTube refused the download ({said}). Try again later. If it lasts: {update}"

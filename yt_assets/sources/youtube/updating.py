@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import sys
+import sysconfig
 from datetime import date
 from importlib.metadata import distribution, version
 from pathlib import Path
@@ -34,8 +35,9 @@ def update_command() -> str:
         return _typed("pipx", "runpip", prefix.name, "install", "--upgrade", wanted)
     if prefix.parent.name.startswith("archive-v"):  # uvx's cache
         source = ("git+" if "vcs_info" in origin else "") + origin.get("url", _PACKAGE)
-        return _typed("uvx", "--refresh-package", "yt-dlp", "--from", source, "yt-ai", "--version")
-    if checkout and prefix == checkout / ".venv" and (checkout / "uv.lock").exists():
+        python = ("--python", sysconfig.get_python_version())  # or it takes the newest, which we may not support
+        return _typed("uvx", "--refresh-package", "yt-dlp", *python, "--from", source, "yt-ai", "--version")
+    if checkout and prefix == checkout / ".venv" and (checkout / "uv.lock").exists() and not os.getenv("UV_NO_SYNC"):
         # Unless the lock file changes too, the next `uv run` goes back to the old release.
         return _typed("uv", "sync", "--project", str(checkout), "--inexact", "--upgrade-package", "yt-dlp")
     if (ours.read_text("INSTALLER") or "").strip() == "uv":  # its environments have no pip
