@@ -6,13 +6,12 @@ import wave
 import numpy as np
 
 from yt_assets.records import Stage, Video, no_progress
-from yt_assets.speech import audio
-from yt_assets.speech.audio import RATE
+from yt_assets.speech.decoding import RATE, decode
 from yt_assets_tests.youtube import SAMPLE
 
 
 def samples_of(path):
-    return np.concatenate([block for block, _ in audio._blocks(path, no_progress)]).astype(np.float32) / 32768
+    return np.concatenate(list(decode(path, 0, no_progress))).astype(np.float32) / 32768
 
 
 SPEECH = samples_of(SAMPLE)

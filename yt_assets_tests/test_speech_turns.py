@@ -8,7 +8,8 @@ import pytest
 from yt_assets import settings
 from yt_assets.errors import CancelledError
 from yt_assets.records import no_progress
-from yt_assets.speech.audio import RATE, Spool, Window
+from yt_assets.speech.audio import Spool, Window
+from yt_assets.speech.decoding import RATE
 from yt_assets.speech.engine import Word
 from yt_assets.speech.recognition import run_engine
 from yt_assets.speech.transcriber import Transcriber
@@ -53,18 +54,19 @@ def test_background_work_gives_way_between_windows(home, windows, tmp_path):
     assert [word.text for [word] in first.result()] == ["0", "1", "2"]
 
 
-def test_someone_who_waits_goes_before_earlier_background_work(home):
+def test_turns_go_by_urgency_and_then_by_arrival(home):
     order, waiting = [], set()
 
-    def take(background):
-        with Turn(home, lambda *_: waiting.add(background), background=background):
-            order.append(background)
+    def take(name):
+        with Turn(home, lambda *_: waiting.add(name), background="background" in name):
+            order.append(name)
 
-    with ThreadPoolExecutor() as pool, Turn(home, no_progress, background=False):
-        for background in (True, False):
-            pool.submit(take, background)
-            eventually(lambda background=background: background in waiting)
-    assert order == [False, True]
+    with ThreadPoolExecutor(5) as pool, Turn(home, no_progress, background=False):
+        for name in ("background 1", "first", "background 2", "second", "third"):
+            pool.submit(take, name)
+            eventually(lambda name=name: name in waiting)
+    assert order == ["first", "second", "third", "background 1", "background 2"]
+    assert not list(home.glob("locks/speech-queue/*"))
 
 
 def test_another_process_is_waited_for_and_the_wait_can_be_cancelled(home, tmp_path):

@@ -9,7 +9,7 @@ from yt_assets import api, settings
 from yt_assets.errors import YtError
 from yt_assets.records import no_progress
 from yt_assets.speech import audio, whisper
-from yt_assets.speech.audio import RATE
+from yt_assets.speech.decoding import RATE
 from yt_assets.speech.transcriber import Transcriber
 from yt_assets_tests.conftest import SCRIPTS, eventually, need
 from yt_assets_tests.recordings import SPEECH, VIDEO, lecture, plant_word, recording, samples_of

@@ -1,6 +1,7 @@
 """Finds the speech in a recording of any length, holding only minutes of it in memory."""
 
 import hashlib
+import os
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,16 +9,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
-import av
 import numpy as np
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 from numpy.typing import NDArray
 
-from yt_assets.containers import open_container
-from yt_assets.errors import FailureKind, SourceError
 from yt_assets.records import Progress, check_duration, no_progress
+from yt_assets.speech.decoding import RATE, Samples, decode, sound_tracks
 
-RATE = 16_000
 WINDOW_S = 30  # what Whisper hears at once
 _BLOCK = 300 * RATE
 _KEPT_PAUSE_S = 5  # a pause this short may be speech that the detector missed, so Whisper hears it
@@ -77,31 +75,45 @@ class Window:
 
 
 def spool_speech(path: Path, file: BinaryIO, progress: Progress) -> list[Window]:
-    """Write the recording's speech to `file` as 16-bit samples, and group it into windows."""
-    windows: list[Window] = []
+    """Write the recording's speech to `file` as 16-bit samples, and group it into windows, track after track."""
+    kept: list[Window] = []
     spool, written = Spool(file), 0
-    for start, samples, voiced in _speech(path, progress):
-        if not windows or windows[-1].length + len(samples) > WINDOW_S * RATE:
-            windows.append(Window(spool, written, [], []))
-        windows[-1].stretches.append({"start": start, "end": start + len(samples)})
-        windows[-1].voiced.append(voiced)
-        file.write(samples.tobytes())
-        written += len(samples)
-    return windows
+    for track in sound_tracks(path):
+        windows: list[Window] = []
+        for start, samples, voiced in _speech(decode(path, track, progress)):
+            if not windows or windows[-1].length + len(samples) > WINDOW_S * RATE:
+                windows.append(Window(spool, written, [], []))
+            windows[-1].stretches.append({"start": start, "end": start + len(samples)})
+            windows[-1].voiced.append(voiced)
+            file.write(samples.tobytes())
+            written += len(samples)
+        if not _speak_together(kept, windows):
+            kept += windows
+    return kept
 
 
 def voiced_times(path: Path) -> list[tuple[float, float]]:
-    return [voiced for _, _, voiced in _speech(path, no_progress)]
+    with Path(os.devnull).open("wb") as nowhere:
+        return sorted(voiced for window in spool_speech(path, nowhere, no_progress) for voiced in window.voiced)
 
 
-def _as_float(samples: NDArray[np.int16]) -> NDArray[np.float32]:
+def _speak_together(*tracks: list[Window]) -> bool:
+    """Two speakers' tracks take turns. A dub, a commentary or another mix speaks when the main track does."""
+    first, second = (
+        {tick for window in track for start, end in window.voiced for tick in range(int(start * 4), int(end * 4))}
+        for track in tracks
+    )
+    return len(first & second) > min(len(first), len(second)) / 2
+
+
+def _as_float(samples: Samples) -> NDArray[np.float32]:
     return samples.astype(np.float32) / np.float32(32768)
 
 
-def _speech(path: Path, progress: Progress) -> Iterator[tuple[int, NDArray[np.int16], tuple[float, float]]]:
+def _speech(pieces: Iterator[Samples]) -> Iterator[tuple[int, Samples, tuple[float, float]]]:
     """Each stretch of speech with its margins: its first sample, its samples, and when the voice itself is heard."""
     position, held = 0, np.empty(0, np.int16)
-    for block, is_last in _blocks(path, progress):
+    for block, is_last in _blocks(pieces):
         held = np.concatenate([held, block])
         check_duration((position + len(held)) / RATE)
         found = (
@@ -120,28 +132,12 @@ def _speech(path: Path, progress: Progress) -> Iterator[tuple[int, NDArray[np.in
         position, held = position + borders[-1], held[borders[-1] :]
 
 
-def _blocks(path: Path, progress: Progress) -> Iterator[tuple[NDArray[np.int16], bool]]:
-    try:
-        with open_container(path) as container:
-            if not container.streams.audio:
-                raise SourceError(FailureKind.PERMANENT, "It has no sound track. Fetch its subtitle file instead.")
-            resampler, done_s = av.AudioResampler("s16", "mono", RATE, frame_size=_BLOCK), 0.0
-            for packet in container.demux(container.streams.audio[0]):
-                try:
-                    frames = packet.decode()
-                except av.InvalidDataError:
-                    continue  # one damaged packet should not cost the recording
-                for frame in frames:
-                    frame.pts = None
-                    for block in resampler.resample(frame):
-                        yield _samples(block), False
-                        done_s += block.samples / RATE
-                        progress("finding speech", done_s, max(done_s, (container.duration or 0) / av.time_base))
-            yield np.concatenate([np.empty(0, np.int16), *map(_samples, resampler.resample(None))]), True
-    except av.FFmpegError as error:
-        problem = f"Its sound cannot be decoded ({error.strerror}). Check that the file plays."
-        raise SourceError(FailureKind.PERMANENT, problem) from error
-
-
-def _samples(frame: av.AudioFrame) -> NDArray[np.int16]:
-    return np.asarray(frame.to_ndarray()[0], np.int16)
+def _blocks(pieces: Iterator[Samples]) -> Iterator[tuple[Samples, bool]]:
+    """Each with whether it is the last."""
+    block, length = [np.empty(0, np.int16)], 0
+    for piece in pieces:
+        block.append(piece)
+        if (length := length + len(piece)) >= _BLOCK:
+            yield np.concatenate(block), False
+            block, length = block[:1], 0
+    yield np.concatenate(block), True

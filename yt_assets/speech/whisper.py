@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 from yt_assets.models.whisper import load_whisper
 from yt_assets.records import Progress, Span
 from yt_assets.settings import Settings
-from yt_assets.speech.audio import RATE, Window
+from yt_assets.speech.audio import Window
+from yt_assets.speech.decoding import RATE
 from yt_assets.speech.engine import Word
 from yt_assets.speech.words import on_recording_clock, passed_over
 

@@ -8,7 +8,8 @@ from faster_whisper.vad import SpeechTimestampsMap
 
 from yt_assets import text
 from yt_assets.records import Cue, Span, Transcript
-from yt_assets.speech.audio import RATE, Window
+from yt_assets.speech.audio import Window
+from yt_assets.speech.decoding import RATE
 from yt_assets.speech.engine import Word
 from yt_assets.transcripts.sentences import ends_sentence
 
@@ -61,7 +62,7 @@ def transcript_of(words: list[Word]) -> Transcript:
     cues = [
         cue for _, run in groupby(words, lambda word: word.lang) for cue in _cues([Span(*word[:3]) for word in run])
     ]
-    return Transcript(cues, centiseconds.most_common(1)[0][0] if words else None, "whisper")
+    return Transcript(sorted(cues), centiseconds.most_common(1)[0][0] if words else None, "whisper")
 
 
 def _cues(words: list[Span]) -> Iterator[Cue]:
@@ -70,6 +71,7 @@ def _cues(words: list[Span]) -> Iterator[Cue]:
         if (
             following is None
             or ends_sentence(word.text)
+            or following.start_s < word.start_s  # it is on another track
             or following.start_s - word.end_s > _CUE_PAUSE_S
             or following.end_s - words[first].start_s > _CUE_DURATION_S
         ):
