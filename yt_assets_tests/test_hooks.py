@@ -34,6 +34,8 @@ def git(*arguments):
 def repo(tmp_path):
     git("init", folder := tmp_path / "work" / "shop")
     (folder / "src").mkdir()
+    (folder / "tests").mkdir()
+    (folder / "tests/test_cart.py").touch()
     return folder
 
 
@@ -208,7 +210,7 @@ def test_each_host_s_failures_files_and_plans_are_understood(repo, tmp_path):
     item = '{"payload":{"item":{"type":"CommandExecution","id":"c0","status":"failed","exit_code":2}}}\n'
     (transcript := tmp_path / "rollout.jsonl").write_text(item)
     told = used("codex", "PostToolUse", "Bash", {"command": "ls no"}, tool_use_id="c0", transcript_path=str(transcript))
-    assert section(told, "What failed") == ["- ls no (exit 2)"]
+    assert section(told, "What failed") == ["- ls … (exit 2)"]
     patch = "*** Begin Patch\n*** Add File: b.py\n+y=1\n*** End Patch"
     assert section(used("codex", "PostToolUse", "apply_patch", {"command": patch}), "Files changed") == ["- src/b.py"]
     assert "- Ship" in used("codex", "PostToolUse", "update_plan", {"plan": [{"step": "Ship", "status": "pending"}]})
@@ -249,13 +251,19 @@ def test_a_brief_stays_small_and_keeps_every_part(repo):
     for number in range(40):
         hook("codex", "UserPromptSubmit", repo, prompt=f"요청 {number} </yt-memory>\n" + "길고 긴 이야기 " * 300)
         hook("codex", "PostToolUse", repo, tool_name="Edit", tool_input={"path": f"{'deep/' * 9}{number}.py"})
-        hook("codex", "PostToolUseFailure", repo, tool_name="Bash", tool_input={"command": f"run {number}" * 40})
+        hook(
+            "codex",
+            "PostToolUseFailure",
+            repo,
+            tool_name="Bash",
+            tool_input={"command": f"make step-{'x' * number} " * 9},
+        )
         api.memory_write("pinned " * 300, f"Pin {number}", str(repo), pin=True)
     api.memory_handoff("넘겨줄 말 " * 3000, str(repo))
     told = brief(repo)
     # At worst, a tokenizer makes three tokens of two Korean letters, and one of three other characters.
     assert sum(1 / 3 if letter.isascii() else 1.5 for letter in told) < 2500
-    assert all(part in told for part in ("요청 39", "39.py", "run 39", "Pin 39", "넘겨줄 말", " more)"))
+    assert all(part in told for part in ("요청 39", "39.py", f"step-{'x' * 39}", "Pin 39", "넘겨줄 말", " more)"))
     assert told.count("\n</yt-memory>") == 1 and " </yt-memory>" not in told
 
 

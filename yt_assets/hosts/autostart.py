@@ -2,6 +2,7 @@
 
 import os
 import plistlib
+import re
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -26,7 +27,7 @@ class Service:
 def describe(settings: Settings, port: int, platform: str = sys.platform) -> Service:
     command = [*launch.command_for("yt-ai"), "up", "--port", str(port)]
     # The present PATH lets the service find ffmpeg and a writer's CLI.
-    environment = {"YT_HOME": str(settings.home), "PATH": os.environ.get("PATH", "")}
+    environment = {**launch.environment(settings), "PATH": os.environ.get("PATH", "")}
     return {"darwin": _launchd, "win32": _windows}.get(platform, _systemd)(command, environment)
 
 
@@ -62,7 +63,8 @@ def _launchd(command: list[str], environment: dict[str, str]) -> Service:
 
 def _windows(command: list[str], environment: dict[str, str]) -> Service:
     lines = [
-        *("@echo off", "chcp 65001 >nul", f'set "YT_HOME={environment["YT_HOME"]}"'),
+        *("@echo off", "chcp 65001 >nul"),
+        *(f'set "{name}={value}"' for name, value in environment.items() if name != "PATH"),
         f'start "{_LABEL}" /min ' + " ".join(f'"{word}"' for word in command),
     ]
     programs = Path(os.environ.get("APPDATA", Path.home())) / "Microsoft/Windows/Start Menu/Programs"
@@ -80,9 +82,17 @@ def enable(service: Service) -> None:
 
 def disable(service: Service) -> None:
     if service.path.exists():
+        if _form(service.path.read_text("utf-8", "replace")) != _form(service.content):
+            raise YtError(f"{service.path} was written or edited by someone else, and is kept. Remove it first.")
         for command in service.stop:
             _succeeds(command)
         service.path.unlink()
+
+
+def _form(content: str) -> list[str]:
+    """What all files that we write have in common, whatever the program's place, the port and the home."""
+    home = r'(?:Environment=|set )"YT_HOME=.*|<key>YT_HOME</key>'
+    return re.sub(rf'{home}|"(?:\\.|[^"\\\n])*"|<string>.*</string>', "", content).split()
 
 
 def _succeeds(command: list[str]) -> bool:

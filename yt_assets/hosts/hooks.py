@@ -1,18 +1,20 @@
 """How each host is made to run `yt-ai-hook`: entries in its configuration, or a small plugin."""
 
 import json
+import re
 import shlex
-import subprocess
-import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from yt_assets.hosts import launch
+from yt_assets.hosts import launch, shells
 from yt_assets.hosts.table import SERVER_NAME, Entry, Host
 from yt_assets.settings import Settings
 
 PROGRAM = "yt-ai-hook"
+# The rest run it from a plugin or with a list of arguments.
+THROUGH_A_SHELL = "claude-code codex cursor gemini antigravity hermes kimi grok devin command-code kiro".split()  # noqa: SIM905
+_OUR_COMMAND = re.compile(rf"""(?i)(?:^|[/ ]|\\){PROGRAM}(?:\.exe)?['"]? --agent """)
 _PLUGINS = Path(__file__).with_name("plugins")
 _TIMEOUT_S = 10
 _USUAL = "SessionStart UserPromptSubmit PostToolUse Stop"
@@ -29,19 +31,28 @@ class Setup:
 
 
 def is_ours(item: object) -> bool:
-    return PROGRAM in str(item)
+    """Whether an item is or holds a command as `install` writes it. A script of the user's may mention the program."""
+    if isinstance(item, list):
+        return any(map(is_ours, item))
+    if not isinstance(item, dict):
+        return False
+    line = " ".join(map(str, [item.get("command", ""), *(item.get("args") or [])]))
+    unquoted = re.sub(r"""\A& |"[^"]*"|'[^']*'""", "", line)
+    return bool(_OUR_COMMAND.search(line) and not re.search("[|;<>&]", unquoted)) or is_ours(item.get("hooks"))
+
+
+def command_for(settings: Settings, host: str) -> list[str]:
+    home = ["--home", str(settings.home)] if launch.environment(settings) else []
+    return [*launch.command_for(PROGRAM), "--agent", host, *home]
 
 
 def setup_for(settings: Settings, host: Host) -> Setup | None:
     """None for a host without hooks. Commands stay the same across upgrades, since Codex trusts them by their hash."""
-    home = ["--home", str(settings.home)] if launch.environment(settings) else []
-    words = [*launch.command_for(PROGRAM), "--agent", host.key, *home]
+    words = command_for(settings, host.key)
     folder = host.folder or Path()
 
     def line(*more: str) -> str:
-        if sys.platform == "win32":  # forward slashes survive cmd, PowerShell and Git Bash alike
-            return subprocess.list2cmdline([word.replace("\\", "/") for word in (*words, *more)])
-        return shlex.join([*words, *more])
+        return shells.command_line(host.key, [*words, *more])
 
     def nested(timeout: int = _TIMEOUT_S, *more: str) -> Entry:
         return {"hooks": [{"type": "command", "command": line(*more), "timeout": timeout}]}

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from yt_assets import skills
 from yt_assets.errors import YtError
 from yt_assets.files import write_atomically
-from yt_assets.hosts import config_files, hooks, launch
+from yt_assets.hosts import config_files, hooks, launch, shells
 from yt_assets.hosts.table import SERVER_NAME, Entry, Host
 from yt_assets.records import now
 from yt_assets.settings import Settings
@@ -85,7 +85,7 @@ def plan_install(
 
 
 def _plugin_files(host: Host) -> dict[Path, str]:
-    program = " ".join(launch.command_for("yt-ai"))
+    program = shells.command_line("", launch.command_for("yt-ai"))
     kinds = (host.skills, skills.skill_files(program)), (host.commands, skills.command_files(program))
     return {folder / name: content for folder, files in kinds if folder for name, content in files.items()}
 
@@ -161,9 +161,13 @@ def _without_our_items(path: Path, content: str, keys: tuple[str, ...]) -> str:
 
 
 def _keeping_additions(present: dict[str, Any], entry: Entry) -> Entry:
-    """The user may have added variables or a timeout to our entry."""
-    nested = {key: {**present[key], **item} for key, item in entry.items() if isinstance(item, dict) and key in present}
-    return {**present, **entry, **nested}
+    """The user may have added variables or a timeout to our entry. The home that it named before does not stay."""
+    kept = {
+        key: {name: value for name, value in item.items() if name != "YT_HOME"} if isinstance(item, dict) else item
+        for key, item in present.items()
+    }
+    nested = {key: {**kept[key], **item} for key, item in entry.items() if isinstance(item, dict) and key in kept}
+    return {**kept, **entry, **nested}
 
 
 def _plan_file(plan: Plan, host: Host, path: Path, content: str, *, for_hooks: bool = False) -> None:

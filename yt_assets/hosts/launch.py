@@ -18,14 +18,15 @@ def command_for(script: str) -> list[str]:
     origin = json.loads(distribution("yt-assets").read_text("direct_url.json") or "{}")
     # uvx runs us from its cache, which may be cleaned at any time.
     if Path(sys.prefix).parent.name.startswith("archive-v") and "url" in origin and (uvx := shutil.which("uvx")):
-        return [uvx, "--from", f"git+{origin['url']}" if "vcs_info" in origin else origin["url"], script]
+        source = f"git+{origin['url']}" if "vcs_info" in origin else origin["url"]
+        return [uvx, "--python", sysconfig.get_python_version(), "--from", source, script]  # it ignores our ceiling
     folders = os.pathsep.join([str(Path(sys.executable).parent), sysconfig.get_path("scripts")])
     return [os.path.abspath(shutil.which(script, path=folders) or shutil.which(script) or script)]  # noqa: PTH100
 
 
 def environment(settings: Settings) -> dict[str, str]:
-    """What another process needs in order to find the same home."""
-    return {"YT_HOME": str(settings.home)} if os.environ.get("YT_HOME") else {}
+    """What a process that lacks this shell's variables needs in order to find the same home."""
+    return {"YT_HOME": str(settings.home)} if os.environ.get("YT_HOME") or os.environ.get("XDG_DATA_HOME") else {}
 
 
 def server_url(settings: Settings) -> str:

@@ -8,8 +8,11 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Literal, Required, TypedDict
 
+from yt_assets.memory import commands, identity
 from yt_assets.memory.pages import modified
 from yt_assets.memory.projects import Project, make_private
+
+LOG_NAMES = "????-??-??-*.jsonl"
 
 
 class Event(TypedDict, total=False):
@@ -20,7 +23,9 @@ class Event(TypedDict, total=False):
     prompt: str
     reply: str
     tool: str
-    command: str
+    outline: str  # of a command
+    checksum: str
+    handoff: str  # the file name of the one that a start claimed
     changed: list[str]
     read: list[str]
     failure: str
@@ -58,16 +63,20 @@ def read(*logs: Path) -> list[Event]:
     events: dict[object, Event] = {}
     for log in logs:
         with suppress(FileNotFoundError):
-            for line in log.read_bytes().splitlines():
+            content = log.read_bytes()
+            root = identity.root_for(log.parents[3], log.parent.name) if b'"command": ' in content else None
+            for line in content.splitlines():
                 with suppress(ValueError):
                     event = json.loads(line)
+                    if command := event.pop("command", None):  # release 0.2.0 recorded arguments too
+                        event |= {"outline": commands.outline(command, root), "checksum": commands.checksum(command)}
                     events.setdefault(event.get("id", len(events)), event)
     return list(events.values())
 
 
 def logs_of(project: Project) -> list[Path]:
     """The most recently active first."""
-    return sorted(project.events.glob("*.jsonl"), key=lambda log: (modified(log), log), reverse=True)
+    return sorted(project.events.glob(LOG_NAMES), key=lambda log: (modified(log), log), reverse=True)
 
 
 def session_of(log: Path) -> str:

@@ -1,6 +1,7 @@
 """Writing, finding, forgetting and restoring pages. Whatever is replaced or forgotten goes to the history first."""
 
-import shutil
+import os
+import re
 import uuid
 from contextlib import suppress
 from functools import lru_cache
@@ -8,14 +9,14 @@ from itertools import count
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from yt_assets import text
+from yt_assets import file_sharing, text
 from yt_assets.errors import NotFoundError, UsageError, YtError
 from yt_assets.files import locked, write_atomically
 from yt_assets.memory import events, pages, projects, sessions
 from yt_assets.memory.listing import stamps_of
 from yt_assets.memory.pages import HANDOFFS, PINNED, SESSIONS, Page
 from yt_assets.memory.projects import Project, file_name
-from yt_assets.memory.redaction import redact
+from yt_assets.memory.redaction import redact_sure
 from yt_assets.records import now
 
 MAX_NOTE_SIZE, MAX_TITLE_SIZE = 200_000, 300
@@ -59,10 +60,12 @@ def prepared(body: str, title: str = "") -> Page:
     """Checked, and without secrets. With no title, it is named by its first line."""
     if len(body.encode(errors="replace")) > MAX_NOTE_SIZE or len(title.encode(errors="replace")) > MAX_TITLE_SIZE:
         raise UsageError(f"A note holds {MAX_NOTE_SIZE:,} bytes at most, and its title {MAX_TITLE_SIZE}. Split it.")
-    if not (body := redact(text.clean_lines(body))):
+    if not (body := redact_sure(text.clean_lines(body))):
         raise UsageError("The note is empty. Say what to remember.")
-    first_line = text.shorten(text.clean(body.lstrip("# \n").partition("\n")[0]), 80)
-    return Page(redact(text.clean(title)) or first_line or "Untitled", body)
+    front = pages.front_matter(body)
+    first_line = text.shorten(text.clean(body[len(front) :].lstrip("# \n").partition("\n")[0]), 80)
+    own_title = pages.parse(body, first_line).title if front else first_line
+    return Page(redact_sure(text.clean(title)) or own_title or "Untitled", body)
 
 
 def write(project: Project, page: Page, *, by_title: bool, append: bool, pin: bool | None) -> tuple[Place, Outcome]:
@@ -75,20 +78,34 @@ def write(project: Project, page: Page, *, by_title: bool, append: bool, pin: bo
             title = page.title if number == 1 else f"{page.title} ({number})"
             old = Place(project, names[_key(title)]) if _key(title) in names else None
             before = old and pages.read(old.path)
-            if by_title or not before or before.text == page.text:
+            if by_title or not before or before.text == _as_read(Page(title, page.text)).text:
                 break
-        body = f"{before.text}\n\n{page.text}" if before and append and by_title else page.text
-        if text.size(body) > 5 * MAX_NOTE_SIZE:
+        if old and before and append and by_title:
+            content = _appended(pages.read_text(old.path), page.text)
+        else:  # front matter is often the user's own, such as tags, and outlives the text
+            front = pages.front_matter(before.text) if before and not pages.front_matter(page.text) else ""
+            content = Page(title, f"{front}\n\n{page.text}".lstrip()).content
+        if text.size(content) > 5 * MAX_NOTE_SIZE:
             raise UsageError(f"{title} has grown past {5 * MAX_NOTE_SIZE:,} bytes. Start another note.")
         pin = bool(old and old.is_pinned) if pin is None else pin
         place = old if old and old.is_pinned == pin else _free_place(project, f"{PINNED}/" * pin, title)
         if old and place != old:
             place.path.parent.mkdir(exist_ok=True)
-            old.path.replace(place.path)
-        if before == (title, body):
+            file_sharing.replace(old.path, place.path)
+        if before == pages.parse(text.clean_lines(content), title):
             return place, "unchanged"
-        replace(place, Page(title, body).content)
+        replace(place, content)
         return place, "created" if not before else "appended" if append else "replaced"
+
+
+def _as_read(page: Page) -> Page:
+    return pages.parse(page.content.strip(), page.title)
+
+
+def _appended(saved: str, addition: str) -> str:
+    """What the file holds stays as it is."""
+    newline = "\r\n" if "\r\n" in saved else "\n"
+    return saved.rstrip("\r\n") + f"\n\n{addition}\n".replace("\n", newline)
 
 
 def hand_off(project: Project, page: Page) -> Place:
@@ -101,7 +118,7 @@ def hand_off(project: Project, page: Page) -> Place:
 def replace(place: Place, content: str | bytes) -> None:
     if place.path.exists():
         _keep(place)
-    write_atomically(place.path, content)
+    write_atomically(place.path.resolve(), content)  # a note may be a link into a vault
 
 
 def _keep(place: Place) -> None:
@@ -218,25 +235,33 @@ def purge(project: Project, wanted: str) -> Place:
     with locked(projects.write_lock(project.home)):
         place, versions = trace(project, wanted)
         for each in {version.place for version in versions}:
-            shutil.rmtree(each.project.history / each.name)
+            file_sharing.remove(each.project.history / each.name)
         for each in filter(None, {place, *(v.place for v in versions if not v.place.path.exists())}):
             _remove(each)
-            for draft in each.path.parent.glob(".*.md.*"):  # what a killed write left
+            for draft in each.path.parent.glob(f".*.md.{'[0-9a-f]' * 8}"):  # what a killed write left
                 draft.unlink()
         return place or versions[0].place
 
 
 def purge_project(project: Project) -> None:
+    """Files that are not pages, such as pictures, are the user's, and stay."""
+    if project.wiki.resolve().parent != project.wiki.parent.resolve():
+        raise UsageError(f"{project.wiki} links to a folder of your own. Nothing was erased. Remove the link first.")
     with locked(projects.write_lock(project.home)):
-        for folder in (project.wiki, project.history, project.events):
-            if folder.exists():
-                shutil.rmtree(folder)
+        for folder in (project.history, project.events):
+            file_sharing.remove(folder)
+        for parent, _, names in os.walk(project.wiki, topdown=False):
+            for name in names:
+                if pages.is_page(name) or re.fullmatch(r"\..*\.md\.[0-9a-f]{8}", name):
+                    file_sharing.remove(Path(parent, name))
+            with suppress(OSError):
+                Path(parent).rmdir()
 
 
 def _remove(place: Place) -> None:
     """A session's events go too, or they would bring its page back. The page may have been renamed."""
     title = _title_of(Version(place, place.path))
-    place.path.unlink(missing_ok=True)
+    file_sharing.remove(place.path)
     for log in events.logs_of(place.project):
         is_loose = not sessions.page_of(place.project, log).exists()
         if is_loose and (log.stem == place.path.stem or _key(sessions.Session(events.read(log)).page().title) == title):

@@ -4,15 +4,18 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from yt_assets import text
+from yt_assets.memory import commands
 from yt_assets.memory.events import Event
-from yt_assets.memory.projects import checkout_of, file_name
-from yt_assets.memory.redaction import redact, secret_files_in
+from yt_assets.memory.identity import checkout_of
+from yt_assets.memory.projects import file_name
+from yt_assets.memory.redaction import redact
 
 _PROMPT_SIZE, _LINE_SIZE, _MAX_ITEMS = 4000, 300, 50
 # Our own brief, and the contents of files that are open or mentioned.
@@ -67,7 +70,8 @@ class Payload:
         self.agent = "cursor" if fields.get("cursorversion") else file_name(agent or "unknown")[:30]
         self.name = _bare(fields.text("hookeventname event") or event_name)
         self.kind: Any = next((kind for kind, names in _KINDS.items() if self.name in names.split()), "other")
-        if self.kind == "prompt" and fields.text("prompt").startswith("<task-notification>"):
+        self.prompt = fields.text("prompt usermessage")
+        if self.kind == "prompt" and self.prompt.startswith("<task-notification>"):
             self.kind = "other"  # Claude Code passes a background task's output off as a prompt
         self.source = fields.text("source")
         given = fields.text("conversationid sessionid")
@@ -80,13 +84,16 @@ class Payload:
         given = str(roots[0]) if isinstance(roots, list) else self._fields.text("cwd workspaceroot")
         if not (given or default):
             raise ValueError("The payload has no cwd.")
-        return Path(re.sub(r"^/(?=[A-Za-z]:)", "", given or default)).resolve()
+        folder = Path(re.sub(r"^/(?=[A-Za-z]:)", "", given or default)).resolve()
+        if self.agent == "cursor" and not folder.is_dir():  # garbled, so its project may be one that is not recorded
+            raise ValueError("The payload from Cursor names a workspace that does not exist.")
+        return folder
 
     def event(self, folder: Path, with_replies: bool) -> Event:
         fields = self._fields
         event = Event(at=round(time.time(), 3), agent=self.agent, kind=self.kind)
         if self.kind == "prompt":
-            event["prompt"] = _kept(re.sub(_ADDED_BY_HOSTS, "", fields.text("prompt usermessage")), _PROMPT_SIZE)
+            event["prompt"] = _kept(re.sub(_ADDED_BY_HOSTS, "", self.prompt), _PROMPT_SIZE)
         elif self.kind == "tool":
             self._add_tool(event, folder, with_replies)
         elif self.kind == "stop" and with_replies:
@@ -97,12 +104,13 @@ class Payload:
         return event
 
     def _add_tool(self, event: Event, folder: Path, with_errors: bool) -> None:
-        """Names, paths and commands: never what was written to a file, nor what a tool answered."""
+        """Names, paths and commands' outlines: never what was written to a file, nor what a tool answered."""
         call = self._fields.within("toolcall")  # Antigravity
         name = self._fields.text("toolname tool") or call.text("name")
         given = _Fields(self._fields.get("toolinput args input") or call.get("args"))
         event["tool"] = _kept(name, 80)
-        command = given.text("command cmd commandline")
+        words = given.get("command cmd commandline")
+        command = shlex.join(map(str, words)) if isinstance(words, list) else given.text("command cmd commandline")
         patch = f"{command}\n{given.text('patch patchtext input')}"
         patched = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", patch)
         path = given.text("filepath path targetfile notebookpath absolutepath")
@@ -115,7 +123,8 @@ class Payload:
         elif paths and re.search("(?i)read|view", name):
             event["read"] = paths
         elif command:
-            event["command"] = _command(command)
+            within = folder / (given.text("workdir dirpath workingdirectory cwd") or self._fields.text("cwd"))
+            event["outline"], event["checksum"] = commands.outline(command, within), commands.checksum(command)
         elif not failure:
             self._add_plan(event, _bare(name), given)
 
@@ -170,16 +179,6 @@ def _is_open(status: str) -> bool:
 def _kept(said: str, max_size: int) -> str:
     """Secrets go before the text is cut, since half of one would not be recognized."""
     return text.shorten(redact(text.clean_lines(said.strip()[: max_size + 2000])), max_size)
-
-
-def _command(command: str) -> str:
-    """Without what it writes: a here-document, a line for a file like `.env`, or a note that may later be purged."""
-    first, _, rest = command.strip()[:5000].replace("\\\n", " ").partition("\n")
-    if files := secret_files_in(re.sub(r"(?:\bsource|^\.|--env-file)[ =]\S+", "", first)):
-        return _kept(f"{first.split()[0].partition('=')[0]} … {' '.join(files)}", _LINE_SIZE)
-    if noting := re.search(r"\byt-ai memory \w+", first):
-        return f"{noting[0]} …"
-    return _kept(" ".join(first.split()) + " …" * bool(rest), _LINE_SIZE)
 
 
 def _relative(path: str, folder: Path) -> str:

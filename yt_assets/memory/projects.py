@@ -1,6 +1,5 @@
 """Which project a folder or a name means, and where its memory is kept."""
 
-import hashlib
 import os
 import re
 import unicodedata
@@ -9,6 +8,8 @@ from typing import NamedTuple
 
 from yt_assets import text
 from yt_assets.errors import UsageError
+from yt_assets.memory import identity
+from yt_assets.memory.identity import checkout_of, root_of
 
 GLOBAL = "global"
 OPT_OUT_FILE = ".yt-ai-no-memory"
@@ -16,7 +17,7 @@ OPT_OUT_FILE = ".yt-ai-no-memory"
 
 class Project(NamedTuple):
     home: Path
-    key: str  # `global`, a name that was typed, or a repository's name with a mark of its place
+    key: str  # `global`, a name that was typed, or a repository's name with a hash of where it was first seen
 
     @property
     def name(self) -> str:
@@ -36,7 +37,7 @@ class Project(NamedTuple):
 
     @property
     def off_switch(self) -> Path:
-        return self.home / "memory" / "off" / self.key
+        return identity.off_switch(self.home, self.key)
 
     @property
     def scope(self) -> list["Project"]:
@@ -52,26 +53,9 @@ def write_lock(home: Path) -> Path:
     return home / "locks" / "memory"
 
 
-def checkout_of(folder: Path) -> Path | None:
-    """The top of the repository or worktree. A home folder kept in git does not claim all that is under it."""
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists() and each != Path.home()), None)
-
-
-def root_of(folder: Path) -> Path:
-    """The same for every subfolder and worktree of a repository. Read from git's files, since git is slow to start."""
-    checkout = checkout_of(folder)
-    if checkout is None or (checkout / ".git").is_dir():
-        return checkout or folder
-    private = checkout / os.fsdecode((checkout / ".git").read_bytes()).removeprefix("gitdir:").strip()
-    if not (private / "commondir").is_file():
-        return checkout  # a submodule
-    common = (private / os.fsdecode((private / "commondir").read_bytes()).strip()).resolve()
-    return common.parent if common.name.startswith(".") else common
-
-
 def of_folder(home: Path, folder: Path) -> Project:
     root = root_of(folder.resolve())
-    return Project(home, f"{file_name(root.name)}@{_mark(os.path.normcase(root))}")
+    return Project(home, identity.key_of(home, root, file_name(root.name)))
 
 
 def set_recording(project: Project, on: bool) -> None:
@@ -83,9 +67,8 @@ def set_recording(project: Project, on: bool) -> None:
         project.off_switch.touch()
 
 
-def has_opted_out(project: Project, folder: Path) -> bool:
-    places = (folder, *folder.parents, root_of(folder))
-    return project.off_switch.exists() or any((place / OPT_OUT_FILE).exists() for place in places)
+def has_opt_out_file(folder: Path) -> bool:
+    return any((place / OPT_OUT_FILE).exists() for place in (folder, *folder.parents, root_of(folder)))
 
 
 def known(home: Path) -> list[Project]:
@@ -101,14 +84,19 @@ def named(home: Path, name: str) -> Project:
         if not folder.is_dir():
             raise UsageError(f"{text.clean(name)} is not a folder. Give a project's folder or its name.")
         return of_folder(home, folder)
-    folded, here = unicodedata.normalize("NFC", name).lower(), of_folder(home, Path())
-    # Two names must never share a folder, so one that cannot be a folder's name gets a mark.
-    typed = Project(home, folded if file_name(name) == folded else f"{file_name(name)}-{_mark(folded)}")
+    folded, plain = unicodedata.normalize("NFC", name).lower(), file_name(name)
+    # Two names must never share a folder, so one that cannot be a folder's name gets a hash.
+    typed = Project(home, folded if plain == folded else f"{plain}-{identity.short_hash(folded)}")
     if typed.key == GLOBAL or typed.wiki.is_dir():
         return typed
-    if here.key == folded or (here.name == file_name(name) and checkout_of(Path.cwd())):
-        return here
-    matches = [each for each in known(home) if each.key == folded or ("@" in each.key and each.name == file_name(name))]
+    if checkout_of(here := Path.cwd()) and file_name(root_of(here).name) == plain:
+        return of_folder(home, here)
+    # A repository that was renamed answers to both of its names.
+    names = {record.key: file_name(Path(record.root).name) for record in identity.records(home).values()}
+    if folded in names:
+        return Project(home, folded)
+    repositories = (each for each in known(home) if "@" in each.key)
+    matches = [each for each in repositories if each.key == folded or plain in (each.name, names.get(each.key))]
     if len(matches) > 1:
         raise UsageError(f"Several projects are called {name}. Choose from {', '.join(each.key for each in matches)}.")
     return matches[0] if matches else typed
@@ -118,7 +106,3 @@ def file_name(title: str) -> str:
     """Also easy to type in a shell, and free of the @ in a project's key."""
     plain = "-".join(text.file_name(re.sub(r"[@`'$;&(){}!,]", " ", title)).lower().split())
     return text.file_name(plain.encode()[:100].decode(errors="ignore").strip(".-~")).lower()
-
-
-def _mark(name: str) -> str:
-    return hashlib.sha256(unicodedata.normalize("NFC", name).encode(errors="replace")).hexdigest()[:8]

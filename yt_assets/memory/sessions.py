@@ -12,6 +12,8 @@ from yt_assets.memory.events import Event, receipt_file
 from yt_assets.memory.pages import SESSIONS, Page
 from yt_assets.memory.projects import Project
 
+Call = tuple[str, str]  # a tool's call or a command's outline, and the command's checksum
+
 
 class Session:
     """Each list is in the order of its items' last occurrence."""
@@ -25,9 +27,12 @@ class Session:
         self.changed = _distinct([path for e in events if "failure" not in e for path in e.get("changed", [])])
         read = {path: None for event in events if "failure" not in event for path in event.get("read", [])}
         self.read = [path for path in read if path not in self.changed]
-        self.commands = _distinct([event["command"] for event in events if "command" in event])
-        self.failed, self.mended = _failures(events)
-        self.open = _open_steps(events)
+        self.commands = _distinct([event["outline"] for event in events if "outline" in event])
+        self.standing, fixed, self.worked = _failures(events)
+        self.failed, self.fixed = _distinct(list(self.standing.values())), _distinct(fixed)
+        self.steps = _steps(events)
+        self.open = [step for step, is_open in self.steps.items() if is_open]
+        self.handoff = next((event["handoff"] for event in events if "handoff" in event), None)
         turns = [event["kind"] for event in events if event["kind"] in ("prompt", "stop")]
         if turns[-1:] == ["prompt"] and (self.agent != "opencode" or "stop" in turns):  # OpenCode 2 ends no turn
             self.open.append("The last request was not seen to finish.")
@@ -36,16 +41,21 @@ class Session:
     def is_empty(self) -> bool:
         return not (self.asked or self.changed or self.read or self.commands or self.failed or self.open)
 
+    @property
+    def did_work(self) -> bool:
+        """As against asking and looking."""
+        return bool(self.changed or self.steps)
+
     def page(self) -> Page:
         sections = {
             "Asked": self.asked,
             "Files changed": self.changed,
-            "Failed": self.failed,
-            "Failed, then worked": self.mended,
+            "What failed": self.failed,
+            "What failed, then worked": self.fixed,
             "Open": self.open,
             "Replies": self.replies,
             "Files read": self.read,
-            "Commands": [f"`` {command} ``" if "`" in command else f"`{command}`" for command in self.commands],
+            "Commands run": [f"`` {command} ``" if "`" in command else f"`{command}`" for command in self.commands],
         }
         parts = (
             f"## {heading}\n\n" + "\n".join("- " + as_text(item).replace("\n", "\n  ") for item in items)
@@ -69,22 +79,27 @@ def _distinct(items: list[str]) -> list[str]:
     return list(dict.fromkeys(reversed(items)))[::-1]
 
 
-def _failures(events: list[Event]) -> tuple[list[str], list[str]]:
-    """Those that still stand, and those that worked at a later try."""
-    standing: dict[str, str] = {}
-    mended: dict[str, str] = {}
+def _failures(events: list[Event]) -> tuple[dict[Call, str], list[str], set[Call]]:
+    """Those that still stand, those that worked at a later try, and every call that worked."""
+    standing: dict[Call, str] = {}
+    fixed: dict[Call, str] = {}
+    worked: set[Call] = set()
     for event in events:
         if event["kind"] == "tool":
-            what = event.get("command") or " ".join([event["tool"], *event.get("changed", event.get("read", []))])
+            what = event.get("outline") or " ".join([event["tool"], *event.get("changed", event.get("read", []))])
+            call = what, event.get("checksum", "")
             if "failure" in event:
-                mended.pop(what, None)
-                standing[what] = f"{what} ({event['failure']})"
-            elif what in standing:
-                mended[what] = standing.pop(what)
-    return list(standing.values()), list(mended.values())
+                fixed.pop(call, None)
+                standing[call] = f"{what} ({event['failure']})"
+            else:
+                worked.add(call)
+                if call in standing:
+                    fixed[call] = standing.pop(call)
+    return standing, list(fixed.values()), worked
 
 
-def _open_steps(events: list[Event]) -> list[str]:
+def _steps(events: list[Event]) -> dict[str, bool]:
+    """Of the to-do list, and whether each is open."""
     plan: dict[str, bool] = {}
     tasks: dict[str, tuple[str, bool]] = {}
     for event in events:
@@ -93,7 +108,7 @@ def _open_steps(events: list[Event]) -> list[str]:
             task_id, subject, is_open = event["task"]
             before = tasks.get(task_id, ("", True))
             tasks[task_id or subject] = subject or before[0], before[1] if is_open is None else is_open
-    return [step for step, is_open in (*plan.items(), *tasks.values()) if step and is_open]
+    return {step: is_open for step, is_open in (*plan.items(), *tasks.values()) if step}
 
 
 class Receipt(TypedDict):

@@ -28,7 +28,7 @@ def current_project(settings: "Settings", name: str, note: str = "") -> Project:
 
 def publish(project: Project) -> int:
     """Write the pages of sessions that have new events. Returns how many changed."""
-    if not (behind := [log for log in project.events.glob("*.jsonl") if not _is_published(log)]):
+    if not (behind := [log for log in project.events.glob(events.LOG_NAMES) if not _is_published(log)]):
         return 0
     with locked(projects.write_lock(project.home)):
         return sum(_publish(project, log) for log in behind)
@@ -73,13 +73,16 @@ def _expire_hourly(home: Path, days: int) -> None:
 def expire(home: Path, days: int, limit: int | None = None) -> int:
     """Delete old events, once their page is written. Returns how many days of sessions that was."""
     folder = home / "memory" / "events"
-    old = [path for path in folder.glob("*/*") if path.suffix != ".paged" and events.is_expired(path, days)]
-    logs = [path for path in old if path.suffix == ".jsonl"][:limit]
-    if old:
+    logs, markers = (
+        [path for path in folder.glob(f"*/{names}") if events.is_expired(path, days)]
+        for names in (events.LOG_NAMES, "*.briefed")
+    )
+    logs = logs[:limit]
+    if logs or markers:
         with locked(projects.write_lock(home)):
             for log in logs:
                 _publish(Project(home, log.parent.name), log)
                 events.remove(log)
-            for marker in (path for path in old if path.suffix == ".briefed"):
+            for marker in markers:
                 marker.unlink(missing_ok=True)
     return len(logs)
