@@ -1,8 +1,8 @@
-# Lets plain `dagster` commands in this checkout share the run history of `yt-ai`.
-# Apart from `storage`, this is a copy of yt_assets/pipeline/dagster.yaml.
+# Keeps the run history in the home, whoever starts Dagster. The checkout's dagster.yaml is a copy of the package's.
 storage:
-  sqlite:
-    base_dir: data/dagster
+  custom:
+    module: yt_assets.defs.instance
+    class: HomeStorage
 telemetry:
   enabled: false
 nux:

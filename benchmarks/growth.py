@@ -10,18 +10,20 @@ import os
 import random
 import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from yt_assets import settings
-from yt_assets.ingest import discovery
-from yt_assets.ingest.stages import Journey
+from yt_assets.ingest.batch import Batch
+from yt_assets.ingest.requests import request
 from yt_assets.library import compaction
 from yt_assets.library.database import FILE_NAME, open_library
-from yt_assets.pipeline.shared import Shared
-from yt_assets.records import Stage, no_progress
+from yt_assets.records import Watcher
 from yt_assets.search import embedding
+from yt_assets.sources.registry import Sources
+from yt_assets.speech.transcriber import Transcriber
 from yt_assets_tests.conftest import json_service
 from yt_assets_tests.youtube import srt
 
@@ -55,8 +57,10 @@ def main() -> None:
         print("| After | File | Data | Ratio |")
         for number in range(1, count + 1):
             file.write_text(srt([" ".join(words.choices(vocabulary, k=14)) + "." for _ in range(100)], seconds=6))
-            [video_id], _ = discovery.take_requests(current := settings.load(), [str(file)], None, "auto", force=False)
-            list(Journey(Shared(current, False, 1), video_id, False, no_progress).travel(Stage.EMBEDDED))
+            sources = Sources(current := settings.load())
+            embed = partial(embedding.make_searchable, current)
+            ids = request(current, sources, [str(file)]).ids
+            list(Batch(current, sources, Transcriber(current), embed, Watcher()).run(ids))
             if number in (count // 10, count // 2, count):
                 report(f"{number:,} ingests", home)
         for number in (1, 2, 3):

@@ -35,6 +35,10 @@ class CancelledError(YtError):
     """The caller stopped the work. A `Watcher` raises it from `progress`."""
 
 
+class PostponedError(YtError):
+    """The video was not tried, and goes on waiting."""
+
+
 class SourceError(YtError):
     """A video, listing or file could not be read."""
 
@@ -50,5 +54,6 @@ class NoCaptionsError(SourceError):
     def __init__(self) -> None:
         super().__init__(
             FailureKind.PERMANENT,
-            "There are no captions in the spoken language. Fetch it without --captions-only to use Whisper.",
+            "There are no captions in the spoken language, and only captions were asked for. "
+            "Fetch it again without that option to have its speech recognized.",
         )

@@ -35,8 +35,9 @@ def check_duration(seconds: float | None) -> None:
 
 
 def link_to(url: str, seconds: float) -> str:
-    """The address of a moment, on YouTube or in a local file."""
-    return f"{url}#t={int(seconds)}" if url.startswith("file:") else f"{url}&t={int(seconds)}s"
+    """The address of a moment. Browsers and players take a media fragment; YouTube has a parameter of its own."""
+    is_youtube = url.startswith("https://www.youtube.com/watch?")
+    return f"{url}&t={int(seconds)}s" if is_youtube else f"{url}#t={int(seconds)}"
 
 
 class Stage(StrEnum):
@@ -108,6 +109,7 @@ class Metadata:
     tags: str | None = None
     chapters: list[Chapter] | None = None
     fingerprint: str | None = None  # of a local file's content
+    source: str = "youtube"  # the name of the `Source`
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,7 @@ class Video:
     stage: Stage
     failure: Failure | None
     chapters: list[Chapter] = field(default_factory=list)
+    source: str = "youtube"
 
     @property
     def name(self) -> str:
@@ -184,7 +187,10 @@ def exit_code_of(failed: list[Outcome], tried: int) -> int:
 
 
 class Watcher:
-    """Hears how long work is going, from any thread. Override what you need."""
+    """Hears how long work is going, from any thread. Override what you need.
+
+    To stop the work, raise `CancelledError` from `progress`.
+    """
 
     def planned(self, video_ids: list[str]) -> None:
         """These videos are about to be fetched."""

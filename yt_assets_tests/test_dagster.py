@@ -16,11 +16,11 @@ import yaml
 
 from yt_assets import api, settings
 from yt_assets.definitions import defs
-from yt_assets.defs import history
+from yt_assets.defs.history import reconciling
 from yt_assets.defs.instance import open_instance
+from yt_assets.defs.scheduling import is_running
 from yt_assets.defs.videos import partitions
 from yt_assets.library.database import open_library
-from yt_assets.pipeline import automation
 from yt_assets.records import STAGES
 from yt_assets_tests.conftest import SCRIPTS, cli, eventually, free_port
 from yt_assets_tests.youtube import ROOT, ago, video
@@ -31,7 +31,7 @@ def green(instance, asset="embedded"):
 
 
 def tick(sensor, instance):
-    return sensor.evaluate_tick(dg.build_sensor_context(instance=instance, definitions=defs))
+    return defs.resolve_sensor_def(sensor).evaluate_tick(dg.build_sensor_context(instance=instance, definitions=defs))
 
 
 def test_the_graph():
@@ -43,20 +43,19 @@ def test_the_graph():
 
 def test_the_checkouts_configuration_is_the_homes():
     checkout = yaml.safe_load((ROOT / "dagster.yaml").read_text())
-    assert checkout.pop("storage") == {"sqlite": {"base_dir": "data/dagster"}}
     assert checkout == yaml.safe_load((ROOT / "yt_assets" / "defs" / "dagster.yaml").read_text())
 
 
 def test_plain_dagster_commands_share_the_library_and_the_history(youtube, tmp_path, monkeypatch):
     shutil.copy(ROOT / "dagster.yaml", tmp_path)
-    monkeypatch.setenv("YT_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("YT_HOME", str(tmp_path / "any?%41 home"))
     materialize = [SCRIPTS / "dagster", "asset", "materialize", "-m", "yt_assets.definitions", "--select"]
     config = {"ops": {"requests": {"config": {"sources": ["https://youtu.be/manualsubs1"]}}}}
     subprocess.run([*materialize, "requests", "--config-json", json.dumps(config)], check=True)
     subprocess.run([*materialize, "group:videos", "--partition", "manualsubs1"], check=True)
     assert api.search("oven").hits
     api.fetch("autosubs001")
-    instance = open_instance(tmp_path / "data")
+    instance = open_instance(tmp_path / "any?%41 home")
     assert green(instance) == {"manualsubs1", "autosubs001"}
     latest = instance.get_latest_materialization_event(dg.AssetKey("embedded")).asset_materialization
     facts = {name: fact.value for name, fact in latest.metadata.items()}
@@ -70,7 +69,7 @@ def test_plain_dagster_commands_share_the_library_and_the_history(youtube, tmp_p
 
 def test_keys_typed_into_the_ui(youtube, home):
     instance = open_instance(home)
-    instance.add_dynamic_partitions("videos", ["autosubs001", "../a link"])
+    instance.add_dynamic_partitions("videos", ["autosubs001"])
 
     def run(key, *stages):
         job = defs.resolve_job_def("ingest")
@@ -83,7 +82,6 @@ def test_keys_typed_into_the_ui(youtube, home):
     assert api.show("autosubs001").video.status == "downloaded"
     assert run("autosubs001", "embedded").success
     assert api.search("oven").hits and youtube.kinds().count("timedtext") == 1
-    assert "11-character" in run("../a link", *STAGES).get_step_failure_events()[0].step_failure_data.error.message
 
 
 def test_scattered_keys_make_a_run_for_each_stretch(home):
@@ -98,7 +96,7 @@ def test_pruning_leaves_partitions_green(youtube, home, monkeypatch):
         api.fetch(video_id)
     monkeypatch.setenv("YT_HISTORY_RUNS", "1")
     instance = open_instance(home)
-    assert history.prune(instance, settings.load()) == 3
+    assert reconciling.prune(instance, settings.load()) == 3
     assert instance.get_runs_count() == 1
     assert all(green(instance, stage) >= {"manualsubs1", "autosubs001"} for stage in STAGES)
 
@@ -117,18 +115,18 @@ def test_checks(youtube, home):
         "no_truncated_transcripts": (False, "cutshort001"),
         "index_is_current": (False, None),
     }
-    assert [each.job_name for each in tick(automation.upkeep_sensor, open_instance(home)).run_requests] == ["index"]
+    assert [each.job_name for each in tick("upkeep_sensor", open_instance(home)).run_requests] == ["index"]
 
 
 def test_a_block_pauses_background_work_visibly(youtube, home):
     api.subscribe("@workshop")
     instance = open_instance(home)
-    assert tick(automation.subscription_sensor, instance).run_requests
+    assert tick("subscription_sensor", instance).run_requests
     api.discover()
-    assert tick(automation.subscription_sensor, instance).skip_message == "No subscription is due."
-    assert tick(automation.waiting_sensor, instance).run_requests
+    assert tick("subscription_sensor", instance).skip_message == "No subscription is due."
+    assert tick("waiting_sensor", instance).run_requests
     api.fetch("botcheck001")
-    assert "bot check" in tick(automation.waiting_sensor, instance).skip_message
+    assert "bot check" in tick("waiting_sensor", instance).skip_message
     assert "paused: until" in cli("status").stdout
     assert api.fetch("autosubs001").exit_code == 0
 
@@ -137,7 +135,7 @@ def test_the_schedule_asks_for_today(home):
     from yt_assets.records import now
 
     context = dg.build_schedule_context(open_instance(home), now(), repository_def=defs.get_repository_def())
-    [request] = automation.digest_schedule.evaluate_tick(context).run_requests
+    [request] = defs.resolve_schedule_def("digest_schedule").evaluate_tick(context).run_requests
     assert request.partition_key == api.digest().date
 
 
@@ -199,10 +197,10 @@ def test_a_run_whose_process_is_gone_is_ended(home):
         run = instance.create_run_for_job(
             job, status=dg.DagsterRunStatus.STARTED, tags={"yt/process": processes.name_of(process.pid)}
         )
-        history.end_dead_runs(instance, settings.load())
-        assert history.is_running(instance, "index")
+        reconciling.end_dead_runs(instance, settings.load())
+        assert is_running(instance, "index")
         process.kill()
-    history.end_dead_runs(instance, settings.load())
+    reconciling.end_dead_runs(instance, settings.load())
     assert instance.get_run_by_id(run.run_id).is_failure
 
 
@@ -211,7 +209,7 @@ def test_a_run_that_is_started_again_is_not_taken_for_its_dead_original(home):
     dead = {"yt/process": "4000000 1", "yt/run": (first := str(uuid4()))}
     instance.create_run_for_job(job, run_id=first, tags=dead)  # killed before it started
     again = instance.create_run_for_job(job, status=dg.DagsterRunStatus.STARTING, tags=dead)
-    history.end_dead_runs(instance, settings.load())
+    reconciling.end_dead_runs(instance, settings.load())
     assert instance.get_run_by_id(first).is_failure and not instance.get_run_by_id(again.run_id).is_finished
 
 
@@ -241,7 +239,8 @@ def test_a_video_deleted_before_its_run_is_passed_over(youtube, home):
 
 def test_a_sensor_asks_for_videos_that_dagster_has_forgotten(youtube, home, monkeypatch):
     api.fetch("manualsubs1")
-    partitions.unregister(instance := open_instance(home), ["manualsubs1"])
+    instance = open_instance(home)
+    partitions.unregister(home, ["manualsubs1"])
     monkeypatch.setenv("YT_WRITER", "openai")
-    [request] = tick(automation.writer_sensor, instance).run_requests
+    [request] = tick("writer_sensor", instance).run_requests
     assert request.tags["dagster/partition"] == "manualsubs1"

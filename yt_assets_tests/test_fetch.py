@@ -73,7 +73,7 @@ def test_each_fault_is_stored_and_leaves_its_batch_green(youtube, home):
         stored = api.show(outcome.video_id).video
         assert (stored.stage, stored.failure.kind, api.Fetched([outcome]).exit_code) == ("discovered", kind, code)
         assert cause in stored.failure.message
-        assert (stored.failure.retry_at is None) == (kind in ("permanent", "needs_access"))
+        assert (stored.failure.retry_at is None) == (kind == "permanent")
         assert stored.status == ("stream" if kind == "not_yet" else "discovered")
     assert {request["video"] for request in youtube.requests() if request["kind"] == "media"} == {"media403all"}
 
@@ -89,7 +89,7 @@ def test_each_fault_is_stored_and_leaves_its_batch_green(youtube, home):
 
 def test_exit_codes_and_messages(youtube):
     assert "bot check" in cli("fetch", "botcheck001", code=3).stderr
-    assert "--captions-only" in cli("fetch", "nocaptions1", "--captions-only", code=1).stderr
+    assert "only captions" in cli("fetch", "nocaptions1", "--captions-only", code=1).stderr
     assert "exclude" in cli("fetch", "autosubs001", "--captions-only", "--whisper", code=2).stderr
     assert "not found" in cli("show", "autosubs001", code=1).stderr
     assert "YYYY-MM-DD" in cli("list", "--since", "01/02/2026", code=2).stderr

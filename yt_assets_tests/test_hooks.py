@@ -13,11 +13,11 @@ from starlette.testclient import TestClient
 
 from mcp_bridge import memory_tools, server
 from yt_assets import api
+from yt_assets.definitions import defs
 from yt_assets.defs.instance import open_instance
+from yt_assets.defs.memory.assets import session_sensor
 from yt_assets.doctor.assistants import check_hooks
 from yt_assets.memory import events, projects
-from yt_assets.pipeline.graph import defs
-from yt_assets.pipeline.memory_assets import session_sensor
 from yt_assets.serve import loopback
 from yt_assets.settings import load
 from yt_assets_tests.conftest import SCRIPTS

@@ -11,7 +11,6 @@ from typesafe_sdk._schemas.models import SystemOneRequest
 from yt_assets import api
 from yt_assets.definitions import defs
 from yt_assets.defs.instance import open_instance
-from yt_assets.pipeline import automation
 from yt_assets.search.embedder import Embedder, unit
 from yt_assets.transcripts.captions import read_subtitle_file
 from yt_assets_tests.conftest import assistant, call, cli, cli_json, json_service, need, refusal
@@ -145,7 +144,7 @@ def test_check_finds_planted_faults(translated, monkeypatch):
 def test_the_asset_writes_files_and_keeps_edits(translated, home):
     edited = api.subtitles_export(ID, "ko").path
     edited.write_text("mine")
-    [request] = tick(automation.translation_sensor, instance := open_instance(home)).run_requests
+    [request] = tick("translation_sensor", instance := open_instance(home)).run_requests
     assert defs.resolve_job_def("subtitles").execute_in_process(instance=instance, tags=request.tags).success
     assert {file.name[12:] for file in edited.parent.iterdir()} == {"en.srt", "en.vtt", "ko.srt", "ko.2.srt", "ko.vtt"}
     assert edited.read_text() == "mine"

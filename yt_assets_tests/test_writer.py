@@ -6,7 +6,6 @@ import pytest
 
 from yt_assets import api
 from yt_assets.defs.instance import open_instance
-from yt_assets.pipeline import automation
 from yt_assets_tests.conftest import cli, json_service
 from yt_assets_tests.talks import TALKS
 from yt_assets_tests.test_dagster import green, tick
@@ -34,13 +33,13 @@ def writer(monkeypatch):
 
 def test_it_is_off_by_default(youtube, home):
     api.fetch("autosubs001")
-    assert tick(automation.writer_sensor, open_instance(home)).skip_message == "No writer is set."
+    assert tick("writer_sensor", open_instance(home)).skip_message == "No writer is set."
     assert "YT_WRITER" in cli("summarize", code=2).stderr
 
 
 def test_summaries_pass_the_same_quote_check(youtube, writer, home):
     api.fetch("autosubs001")
-    [request] = tick(automation.writer_sensor, open_instance(home)).run_requests
+    [request] = tick("writer_sensor", open_instance(home)).run_requests
     assert request.tags["dagster/partition"] == "autosubs001" and not writer.asked
     assert cli("summarize").stdout == "summarized autosubs001\n"
     summary = api.show("autosubs001").summary
@@ -70,7 +69,7 @@ def test_its_failure_holds_nothing_up_and_backs_off(youtube, writer, home):
     api.fetch("autosubs001")
     assert "JSON" in api.summarize().results[0].message
     assert api.show("autosubs001").video.failure is None and api.search("oven").hits
-    assert not tick(automation.writer_sensor, open_instance(home)).run_requests
+    assert not tick("writer_sensor", open_instance(home)).run_requests
 
 
 @pytest.mark.parametrize(

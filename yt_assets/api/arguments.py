@@ -1,26 +1,24 @@
 """Checks the arguments that several operations share."""
 
 import re
-from contextlib import suppress
 from datetime import date, timedelta
-from pathlib import Path
 
-from yt_assets import text
+from yt_assets import days, text
 from yt_assets.errors import UsageError
-from yt_assets.records import now
-from yt_assets.sources.youtube.links import VideoLink, parse_link, parse_source
+from yt_assets.sources.files import existing_file
+from yt_assets.sources.youtube.links import VideoLink, parse_link
 
 Day = date | str | None
 
 
-def parse_day(day: Day, name: str, today: date | None = None) -> date | None:
+def parse_day(day: Day, name: str) -> date | None:
     """A date, `YYYY-MM-DD`, `today`, `yesterday`, or a number of days ago such as `7d`."""
     if not isinstance(day, str):
         return day
     typed = {"today": "0d", "yesterday": "1d"}.get(day.strip().lower(), day.strip().lower())
     try:
         if ago := re.fullmatch(r"(\d{1,5})d", typed):
-            return (today or now().date()) - timedelta(days=int(ago[1]))
+            return days.today() - timedelta(days=int(ago[1]))
         if parts := re.fullmatch(r"(\d{4})[-./] ?(\d\d?)[-./] ?(\d\d?)\.?", typed):
             return date(*map(int, parts.groups()))
         return date.fromisoformat(typed) if typed else None
@@ -42,10 +40,7 @@ def video_id_of(video: str) -> str:
 
 def absolute(source: str) -> str:
     """A source that means the same in a job, which has another working folder."""
-    with suppress(UsageError):
-        if isinstance(parsed := parse_source(source), Path):
-            return str(parsed)
-    return source
+    return str(existing_file(source) or source)
 
 
 def check_count(count: int | None, name: str, most: int | None = None) -> None:

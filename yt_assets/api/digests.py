@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from yt_assets import settings
+from yt_assets import days, settings
 from yt_assets.api.arguments import Day, parse_day
 from yt_assets.errors import UsageError
 from yt_assets.library.summaries import Highlight
-from yt_assets.records import FIRST_DIGEST_DAY, Failure, Watcher, now
+from yt_assets.records import FIRST_DIGEST_DAY, Failure, Watcher
+from yt_assets.serve import runs
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,12 @@ class Digest:
 def digest(day: Day = None, *, watcher: Watcher | None = None) -> Digest:
     """Write a day's digest, today's by default, as Markdown and as a page."""
     current = settings.load()
-    today = now().astimezone(current.zone).date()
-    chosen = parse_day(day, "date", today) or today
+    today = days.today()
+    chosen = parse_day(day, "date") or today
     if not FIRST_DIGEST_DAY <= chosen <= today + timedelta(days=1):
         raise UsageError(f"The date must be from {FIRST_DIGEST_DAY} to tomorrow, not {chosen}.")
-    from yt_assets.defs import runs
-
-    (watcher or Watcher()).overall("writing the digest", 0, 1)
-    written = runs.digest(current, chosen)
+    (watcher := watcher or Watcher()).overall("writing the digest", 0, 1)
+    written = runs.digest(current, watcher, chosen)
     entries = [
         DigestEntry(each.video.video_id, each.video.title, each.video.url, theme.name, bool(each.summary), each.moments)
         for theme in written.themes

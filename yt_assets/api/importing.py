@@ -1,33 +1,18 @@
 """Bringing in a watch history, or what yt-mem-ai stored."""
 
-from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
 from yt_assets import settings
 from yt_assets.api.arguments import check_count
-from yt_assets.api.fetching import ingest
 from yt_assets.errors import UsageError
-from yt_assets.library import subscriptions, summaries, transcripts, videos
-from yt_assets.library.database import Connection, open_library
-from yt_assets.records import STAGES, Outcome, Stage, Watcher, now
-from yt_assets.sources.peer_store import PeerStore, read_store
+from yt_assets.ingest.peer_import import Imported, copy_store
+from yt_assets.library import videos
+from yt_assets.library.database import open_library
+from yt_assets.records import Watcher
+from yt_assets.serve import runs
+from yt_assets.serve.upkeep import keep_index_up
+from yt_assets.sources.peer_store import read_store
 from yt_assets.sources.youtube import exports
-
-_PER_TRANSACTION = 50
-
-
-@dataclass
-class Imported:
-    """What was found, and how much of each kind was new."""
-
-    found: int
-    queued: int = 0
-    transcripts: int = 0
-    summaries: int = 0
-    ratings: int = 0
-    channels: int = 0
-    failed: list[Outcome] = field(default_factory=list)
 
 
 def import_from(path: str | Path, limit: int | None = None, *, watcher: Watcher | None = None) -> Imported:
@@ -36,60 +21,15 @@ def import_from(path: str | Path, limit: int | None = None, *, watcher: Watcher 
     What the library has already is kept, so importing again is harmless.
     """
     check_count(limit, "limit")
-    current, source = settings.load(), Path(path).expanduser()
+    current, source, watcher = settings.load(), Path(path).expanduser(), watcher or Watcher()
     if source.is_dir():
-        return _copy(current, read_store(source), watcher or Watcher())
+        imported, to_embed = copy_store(current, read_store(source))
+        imported.failed = [each for each in runs.ingest(current, watcher, to_embed) if each.failure]
+        keep_index_up(current, watcher)
+        runs.sync_history(current)
+        return imported
     if not source.is_file():
         raise UsageError(f"{path} does not exist. Give Takeout's watch-history file, or a yt-mem-ai store.")
     watched = exports.read_watch_history(source)[:limit]
     with open_library(current.home) as db:
         return Imported(len(watched), len(videos.add(db, watched, "history")))
-
-
-def _copy(current: settings.Settings, store: PeerStore, watcher: Watcher) -> Imported:
-    from yt_assets.defs.instance import open_instance
-    from yt_assets.defs.videos import partitions
-    from yt_assets.documents.summaries import add_summary
-    from yt_assets.search.embedding import make_searchable
-
-    imported, remaining = Imported(len(store.videos)), iter(store.videos)
-    summary_of = {summary.video_id: summary for summary in store.summaries}
-    to_embed, newly_summarized = [], []
-    # A video and its transcript arrive together, or the daemon would set about downloading it.
-    while batch := list(islice(remaining, _PER_TRANSACTION)):
-        with open_library(current.home) as db:
-            imported.queued += len(set(videos.add(db, batch, "history")) - store.transcripts.keys())
-            for video_id, video in videos.find(db, [each.video_id for each in batch]).items():
-                if video_id in store.transcripts and not video.stage.reached(Stage.TRANSCRIBED):
-                    transcripts.replace(db, video_id, store.transcripts[video_id])
-                    videos.set_stage(db, video_id, Stage.TRANSCRIBED)
-                    imported.transcripts += 1
-                if video_id in store.transcripts and video.stage is not STAGES[-1]:
-                    to_embed.append(video_id)
-                if video_id in summary_of and not summaries.latest(db, video_id):
-                    add_summary(db, summary_of[video_id])
-                    imported.summaries += 1
-                    newly_summarized += [video_id] * (video.stage is STAGES[-1])
-                if video_id in store.ratings:
-                    imported.ratings += videos.rate(db, video_id, store.ratings[video_id], only_unrated=True)
-    with open_library(current.home) as db:
-        imported.channels = _follow(db, store)
-    for video_id in newly_summarized:
-        make_searchable(current, video_id)
-    imported.failed = [each for each in ingest(current, watcher, to_embed, force=False) if each.failure]
-    partitions.reconcile(open_instance(current.home), current.home)
-    return imported
-
-
-def _follow(db: Connection, store: PeerStore) -> int:
-    known, since = (
-        {each.subscription_id for each in subscriptions.everything(db)},
-        now() - subscriptions.DEFAULT_LOOK_BACK,
-    )
-    new = [
-        subscriptions.Subscription(key, "channel", title, since)
-        for key, title in store.channels.items()
-        if key not in known
-    ]
-    subscriptions.save(db, new)
-    return len(new)

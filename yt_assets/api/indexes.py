@@ -17,6 +17,6 @@ def reembed(*, watcher: Watcher | None = None) -> int:
 
 def update_index(*, watcher: Watcher | None = None) -> None:
     """Add the newest chunks to the HNSW index. Searches find them without it, only more slowly."""
-    from yt_assets.defs import runs
+    from yt_assets.serve import runs
 
     runs.index(settings.load(), watcher or Watcher())

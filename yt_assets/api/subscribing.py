@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from yt_assets import settings, text
 from yt_assets.api.arguments import Day, check_count, parse_day
-from yt_assets.api.videos import forget
 from yt_assets.errors import NotFoundError, UsageError
 from yt_assets.library import subscriptions as stored
 from yt_assets.library import videos
@@ -112,7 +111,9 @@ def unsubscribe(sources: str | Sequence[str]) -> list[Subscription]:
     with open_library(current.home) as db:
         dropped = [video_id for each in ended for video_id in stored.remove(db, each.subscription_id)]
     if dropped:
-        forget(current, dropped)
+        from yt_assets.serve import runs
+
+        runs.remove_partitions(current, dropped)
     return ended
 
 
@@ -144,8 +145,8 @@ def discover(
     `after` and `min_duration_s` replace the subscriptions' own rules for this poll only.
     `deep` reads past the videos already seen.
     """
-    from yt_assets.defs import runs
     from yt_assets.ingest import discovery
+    from yt_assets.serve import runs
 
     current, start = settings.load(), parse_day(after, "after")
     with open_library(current.home) as db:

@@ -1,18 +1,21 @@
-"""Reading, listing and deleting videos, and the state of the library."""
+"""Reading and listing videos, and the state of the library."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 from yt_assets import settings, text
-from yt_assets.api.arguments import Day, absolute, check_count, parse_day, video_id_of
+from yt_assets.api.arguments import Day, check_count, parse_day
 from yt_assets.errors import UsageError
-from yt_assets.files import sha256_of
-from yt_assets.library import chunks, compaction, copies, digests, queue, subscriptions, summaries, transcripts, videos
+from yt_assets.library import summaries, transcripts, videos
 from yt_assets.library.database import open_library
+from yt_assets.library.queue import waiting
+from yt_assets.library.status import read_status
 from yt_assets.library.summaries import Summary
-from yt_assets.records import Cue, Span, Video, Watcher
+from yt_assets.records import Cue, Span, Video
+from yt_assets.sources.resolver import stored_video
 from yt_assets.sources.youtube.pacing import Pacer
+from yt_assets.sources.youtube.updating import update_notice
 from yt_assets.transcripts.sentences import sentences_of
 
 _PARAGRAPH_S = 20
@@ -65,6 +68,7 @@ class Status:
     embedding_model: str | None
     paused_until: datetime | None
     paused_because: str | None
+    update: str | None = None  # why and how to update yt-dlp, if it is time to
 
     def json_fields(self) -> dict[str, object]:
         return {**self.counts, **vars(self)}
@@ -72,29 +76,17 @@ class Status:
 
 def show(video: str) -> VideoDetail:
     """A video with its transcript and summary, by id, link or path."""
-    video_id = stored_id(video)
-    with open_library(settings.load().home) as db:
-        found, transcript = videos.get(db, video_id), transcripts.get(db, video_id)
-        summary = summaries.latest(db, video_id)
+    home = settings.load().home
+    found = stored_video(home, video)
+    with open_library(home) as db:
+        transcript, summary = transcripts.get(db, found.video_id), summaries.latest(db, found.video_id)
     if transcript is None:
         return VideoDetail(found, summary=summary)
     return VideoDetail(found, transcript.lang, transcript.source, summary, transcript.cues)
 
 
 def stored_id(video: str) -> str:
-    """The id behind an id, a link, or the path of a file that was fetched."""
-    if not (path := Path(absolute(video))).is_absolute():
-        return video_id_of(video)
-    with open_library(settings.load().home) as db:
-        return next((each.video_id for each in videos.where(db, "url = ?", path.as_uri())), video)
-
-
-def transcribed_id(source: str) -> str | None:
-    """The id of a linked video that is searchable already, or of such a file that has neither moved nor changed."""
-    path = Path(absolute(source))
-    with open_library(settings.load().home) as db:
-        ready = videos.searchable_by_fingerprint(db, path.as_uri() if path.is_absolute() else video_id_of(source))
-    return ready.get(sha256_of(path)) if ready and path.is_absolute() else next(iter(ready.values()), None)
+    return stored_video(settings.load().home, video).video_id
 
 
 def list_videos(
@@ -109,59 +101,27 @@ def list_videos(
         return videos.newest(db, status or None, day, text.clean(channel or "") or None, limit, max(offset, 0))
 
 
+def queue(channel: str | None = None) -> list[Video]:
+    """The videos that are waiting to be fetched, in their order. `channel` is an id or a name."""
+    current = settings.load()
+    with open_library(current.home) as db:
+        found = videos.find(db, ids := waiting(db, current, due_only=False))
+    name = text.clean(channel or "").casefold()
+    return [found[key] for key in ids if not name or name in _channel_names(found[key])]
+
+
+def _channel_names(video: Video) -> list[str]:
+    return [name.casefold() for name in (video.channel, video.channel_id) if name]
+
+
 def status() -> Status:
     """Where the library is, what it holds, and whether background work is paused."""
     current = settings.load()
-    with open_library(current.home) as db:
-        counts, (waiting, failed) = videos.count_by_status(db), queue.count_waiting_and_failed(db)
-        followed, model = len(subscriptions.everything(db)), chunks.active_model(db)
     pause = Pacer(current).pause()
-    until, because = (pause.until, pause.cause) if pause else (None, None)
-    return Status(current.home, counts, waiting, failed, followed, model, until, because)
-
-
-def delete(*to_delete: str) -> list[str]:
-    """Remove videos, and all that was derived from them. An unknown one stops it before any is removed."""
-    current, ids = settings.load(), list(dict.fromkeys(map(stored_id, to_delete)))
-    if not ids:
-        return []
-    with open_library(current.home) as db:
-        doomed = [videos.get(db, video_id) for video_id in ids]
-        ids = [video.video_id for video in doomed]
-        originals = {video.url for video in videos.where(db, "fingerprint IS NOT NULL")}
-    from yt_assets.api.digests import digest
-    from yt_assets.ingest import deletion
-    from yt_assets.serve import jobs
-    from yt_assets.serve.upkeep import keep_index_up
-
-    # The files go first: after a kill the video is still there to be deleted again.
-    deletion.remove_derived_files(current, ids, originals)
-    jobs.erase([*ids, *(video.url for video in doomed)])
-    with open_library(current.home) as db:
-        for video_id in ids:
-            videos.delete(db, video_id)
-        compaction.request_compaction(db)
-        days = digests.days(db)
-    forget(current, ids)
-    copies.sweep(current.home)
-    compaction.compact_if_due(current.home)
-    keep_index_up(current, Watcher())
-    for day in days & {file.name[:10] for file in deletion.digests_naming(current.home, ids)}:
-        digest(day)
-    for file in deletion.digests_naming(current.home, ids):  # those that had no other video
-        file.unlink()
-    return ids
-
-
-def forget(current: settings.Settings, ids: list[str]) -> None:
-    """Tell the indexes and Dagster of videos that the library no longer holds."""
-    from yt_assets.search import indexing
-
-    indexing.update(current.home)
-    from yt_assets.defs.instance import open_instance
-    from yt_assets.defs.videos import partitions
-    from yt_assets.ingest import downloads
-
-    for video_id in ids:
-        downloads.discard(current, video_id)
-    partitions.unregister(open_instance(current.home), ids)
+    return Status(
+        current.home,
+        **vars(read_status(current)),
+        paused_until=pause.until if pause else None,
+        paused_because=pause.cause if pause else None,
+        update=update_notice(current),
+    )

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import typer
 
-from yt_assets.api import cluster
+from yt_assets import api
 from yt_assets.cli.output import AsJson, report, row, warn
 
 commands = typer.Typer()
@@ -14,12 +14,12 @@ commands = typer.Typer()
 def worker() -> None:
     """Run Whisper for the machine that holds the library, until stopped."""
 
-    cluster.work(lambda line: warn(f"{datetime.now():%H:%M:%S} {line}"))
+    api.work(lambda line: warn(f"{datetime.now():%H:%M:%S} {line}"))
 
 
 @commands.command()
 def workers(as_json: AsJson = False) -> None:
     """List the workers that answer."""
-    found = cluster.workers()
+    found = api.workers()
     lines = (row(each.name, "busy" if each.busy else "idle") for each in found)
     report(as_json, found, lines, "No worker answers. Start `yt-ai worker` on a machine.")

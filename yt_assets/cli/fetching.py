@@ -1,21 +1,26 @@
 """Commands that change what the library holds."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 
 from yt_assets import api, text
-from yt_assets.cli.output import DAY_HELP, AsJson, report, say, warn
+from yt_assets.cli.output import DAY_HELP, AsJson, report, row, say, warn
 from yt_assets.cli.progress import watching
 
 commands = typer.Typer()
+Channel = Annotated[str | None, typer.Option(help="Only this channel, by name or id.")]
 
 
 def _announcer(as_json: bool, line: Callable[[api.Outcome], str]) -> Callable[[api.Outcome], None]:
     def announce(outcome: api.Outcome) -> None:
         if outcome.failure:
             warn(f"{outcome.video_id}: failed: {outcome.message}")
+        elif outcome.status in ("skipped", "postponed") and not as_json:
+            say(f"{outcome.video_id}: {outcome.status}: {outcome.message}")
         elif not as_json:
             say(line(outcome))
 
@@ -24,9 +29,21 @@ def _announcer(as_json: bool, line: Callable[[api.Outcome], str]) -> Callable[[a
 
 def _finish(fetched: "api.Fetched", as_json: bool, when_empty: str) -> None:
     report(as_json, fetched.results, [], when_empty)
-    if len(fetched.results) > 1 and fetched.failed:
-        warn(f"{len(fetched.failed)} of {len(fetched.results)} failed.")
+    if len(fetched.results) > 1:
+        counts = Counter("failed" if each.failure else each.status.replace("_", " ") for each in fetched.results)
+        warn(f"{len(fetched.results)} videos: {', '.join(f'{count} {status}' for status, count in counts.items())}.")
     raise typer.Exit(fetched.exit_code)
+
+
+@contextmanager
+def _telling_what_is_left() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt as stop:
+        warn(" ".join(getattr(stop, "__notes__", ["Stopped."])))
+        if waiting := api.status().waiting:
+            warn(f"Still waiting: {text.counted(waiting, 'video')}. See `yt-ai queue`.")
+        raise
 
 
 @commands.command()
@@ -45,7 +62,7 @@ def fetch(
             warn(f"{outcome.video_id}: {outcome.message}")
         return f"stored {outcome.video_id}"
 
-    with watching(_announcer(as_json, line)) as watcher:
+    with _telling_what_is_left(), watching(_announcer(as_json, line)) as watcher:
         fetched = api.fetch(
             sources, force=force, captions_only=captions_only, whisper=whisper, limit=limit, watcher=watcher
         )
@@ -71,18 +88,38 @@ def fetch_pending(
     as_json: AsJson = False,
 ) -> None:
     """Fetch everything that is waiting."""
-
-    def line(outcome: api.Outcome) -> str:
-        verdict = f"{outcome.status}: {outcome.message}" if outcome.status in ("skipped", "postponed") else "ok"
-        return f"{outcome.video_id}: {verdict}"
-
-    with watching(_announcer(as_json, line)) as watcher:
+    with _telling_what_is_left(), watching(_announcer(as_json, lambda outcome: f"{outcome.video_id}: ok")) as watcher:
         fetched = api.fetch_pending(since, limit, watcher=watcher)
     _finish(fetched, as_json, "Nothing is waiting.")
 
 
 @commands.command()
-def delete(videos: Annotated[list[str], typer.Argument(help="Ids or links.")], as_json: AsJson = False) -> None:
+def queue(channel: Channel = None, as_json: AsJson = False) -> None:
+    """List the videos that are waiting to be fetched, in their order."""
+    videos = api.queue(channel)
+    lines = (
+        row(each.video_id, each.title, each.channel and f"({each.channel})", each.failure and f"[{each.failure.kind}]")
+        for each in videos
+    )
+    report(as_json, videos, lines, "Nothing is waiting.")
+
+
+@commands.command()
+def drop(
+    videos: Annotated[list[str] | None, typer.Argument(help="Ids, links or files.")] = None,
+    channel: Channel = None,
+    every: Annotated[bool, typer.Option("--all", help="Everything that is waiting.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Take waiting videos out of the queue. No transcript is removed."""
+    if bool(videos) + bool(channel) + every != 1:
+        raise api.UsageError("Name videos, or give --channel or --all.")
+    dropped = api.drop(*videos or [each.video_id for each in api.queue(channel)])
+    report(as_json, {"dropped": dropped}, [f"dropped {text.counted(len(dropped), 'video')}"])
+
+
+@commands.command()
+def delete(videos: Annotated[list[str], typer.Argument(help="Ids, links or files.")], as_json: AsJson = False) -> None:
     """Remove videos from the library and from search. Your own files are never touched."""
     deleted = api.delete(*videos)
     report(as_json, {"deleted": deleted}, (f"deleted {video_id}" for video_id in deleted))

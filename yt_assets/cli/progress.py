@@ -21,6 +21,10 @@ class _Lines(api.Watcher):
             self._said_at = time.monotonic()
             warn(f"{subject} {task} {done / max(total, 1):.0%}")
 
+    def planned(self, video_ids: list[str]) -> None:
+        if len(video_ids) > 1:
+            warn(f"Working on {len(video_ids):,} videos.")
+
     def finished(self, outcome: api.Outcome) -> None:
         self._on_finished(outcome)
 

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from yt_assets import api, text
-from yt_assets.api import shapes
 from yt_assets.cli.output import DAY_HELP, AsJson, VideoArgument, length, report, row
 
 commands = typer.Typer()
@@ -70,8 +69,7 @@ def _indented(passage: str) -> str:
 def show(video: VideoArgument, as_json: AsJson = False) -> None:
     """Print a video's details, summary and transcript."""
     shown = api.show(video)
-    value = shapes.detail(shown) | {"transcript": shown.transcript, "segments": shown.segments}
-    report(as_json, value, _detail_lines(shown))
+    report(as_json, shown, _detail_lines(shown))
 
 
 def _detail_lines(shown: "api.VideoDetail") -> Iterator[str]:
@@ -130,7 +128,9 @@ def status(as_json: AsJson = False) -> None:
     ]
     if state.paused_until:
         lines.append(f"paused: until {state.paused_until.astimezone():%H:%M}. {state.paused_because}")
-    report(as_json, shapes.status(state), [*lines, f"home: {state.home}"])
+    if state.update:
+        lines.append(f"update: {state.update}")
+    report(as_json, state, [*lines, f"home: {state.home}"])
 
 
 @commands.command()
@@ -162,4 +162,4 @@ def recommend(
         )
         for each in found
     )
-    report(as_json, [shapes.recommendation(each) for each in found], lines, "There is no unrated video to recommend.")
+    report(as_json, found, lines, "There is no unrated video to recommend.")

@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from yt_assets import api
-from yt_assets.api import shapes
 from yt_assets.cli.output import DAY_HELP, AsJson, VideoArgument, report
 from yt_assets.cli.progress import watching
 
@@ -34,4 +33,5 @@ def save_summary(
 ) -> None:
     """Store a summary. Quotes are checked against the transcript, and timed."""
     saved = api.save_summary(video, summary_md, highlights, qa)
-    report(as_json, shapes.saved(saved), [f"saved {saved.video_id}"])
+    receipt = {"status": "saved", "video_id": saved.video_id, "highlights": saved.highlights[:12]}
+    report(as_json, receipt, [f"saved {saved.video_id}"])

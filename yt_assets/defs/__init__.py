@@ -1,4 +1,4 @@
-"""The Dagster asset graph and its runs."""
+"""Dagster's definitions by subject, their resources, and the instance that records their runs."""
 
 import warnings
 

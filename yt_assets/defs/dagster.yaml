@@ -1,4 +1,8 @@
-# yt-assets writes this file again whenever it differs.
+# Keeps the run history in the home, whoever starts Dagster. The checkout's dagster.yaml is a copy of the package's.
+storage:
+  custom:
+    module: yt_assets.defs.instance
+    class: HomeStorage
 telemetry:
   enabled: false
 nux:

@@ -1,38 +1,61 @@
-"""The one resource that every asset takes."""
+"""What the assets work with. Each resource follows the settings as they stand when it is used."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from contextlib import AbstractContextManager
 
 import dagster as dg
+from pydantic import Field
 
-from yt_assets import processes, settings
-from yt_assets.pipeline.head_start import HeadStart
-from yt_assets.records import Watcher
-
-PROCESS_TAG, _RUN_TAG = "yt/process", "yt/run"
-
-
-@dataclass
-class Workbench:
-    settings: settings.Settings
-    watcher: Watcher = field(default_factory=Watcher)
-    head_start: HeadStart | None = None
-    # What an asset made, for a caller in the same process.
-    result: Any = None
+from yt_assets import settings
+from yt_assets.defs.history import processes
+from yt_assets.library.database import Connection, open_library
+from yt_assets.records import Progress
+from yt_assets.search import embedding
+from yt_assets.settings import Settings
+from yt_assets.sources.registry import Sources
+from yt_assets.speech.transcriber import Transcriber
 
 
-def process_tags(run_id: str) -> dict[str, str]:
-    """Names this process, so that a run can be known to have died with it."""
-    return {PROCESS_TAG: processes.name_of(), _RUN_TAG: run_id}
+class _FromSettings(dg.ConfigurableResource):  # type: ignore[type-arg]
+    @property
+    def settings(self) -> Settings:
+        """A field that the run's config fills takes the place of the setting with its name."""
+        return settings.load().model_copy(update=self.model_dump(exclude_none=True))
 
 
-def process_of(run: dg.DagsterRun) -> str | None:
-    """A run that is started again from the UI begins with the tags of the earlier one."""
-    return run.tags.get(PROCESS_TAG) if run.tags.get(_RUN_TAG, run.run_id) == run.run_id else None
+class LibraryResource(_FromSettings):
+    """The home and its DuckDB library."""
+
+    def setup_for_execution(self, context: dg.InitResourceContext) -> None:
+        if context.instance and context.run:  # every run uses this resource, wherever it was started
+            context.instance.add_run_tags(context.run.run_id, processes.tags_for(context.run.run_id))
+
+    def open(self) -> AbstractContextManager[Connection]:
+        """One brief transaction."""
+        return open_library(self.settings.home)
 
 
-@dg.resource(description="The settings, and with them the home, as they stand when the run starts.")
-def workbench(context: dg.InitResourceContext) -> Workbench:
-    if context.instance and context.run:
-        context.instance.add_run_tags(context.run.run_id, process_tags(context.run.run_id))
-    return Workbench(settings.load())
+class SourcesResource(_FromSettings):
+    """The places that videos come from."""
+
+    caption_langs: str | None = Field(default=None, description="In place of YT_CAPTION_LANGS.")
+
+    def connect(self, *, bulk: bool = False, background: bool = False) -> Sources:
+        return Sources(self.settings, bulk=bulk, background=background)
+
+
+class SpeechResource(_FromSettings):
+    """Speech recognition, on this machine or on the cluster."""
+
+    def transcriber(self, *, background: bool) -> Transcriber:
+        return Transcriber(self.settings, background)
+
+
+class EmbedderResource(_FromSettings):
+    """The embedding model that the library uses."""
+
+    def preload(self) -> None:
+        """Start loading the model, which takes about as long as a download."""
+        embedding.preload(self.settings)
+
+    def make_searchable(self, video_id: str, progress: Progress) -> None:
+        embedding.make_searchable(self.settings, video_id, progress)

@@ -1,32 +1,34 @@
-"""Runs several videos' journeys at once, so that one downloads while another is embedded."""
+"""Takes several videos through the stages at once, so that one downloads while another is embedded."""
 
 import threading
 import time
 import traceback
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from queue import SimpleQueue
-from urllib.parse import quote
 
-from yt_assets.errors import FailureKind, NoCaptionsError, SourceError
+from yt_assets.errors import CancelledError, FailureKind, NoCaptionsError, PostponedError, SourceError
 from yt_assets.files import BusyError, explain, locked
-from yt_assets.ingest.event_log import log_event
-from yt_assets.ingest.stages import Facts, Journey, UnwantedError
-from yt_assets.library import queue
+from yt_assets.ingest import downloads, stages
+from yt_assets.ingest.event_log import log_outcome
+from yt_assets.library import queue, videos
 from yt_assets.library.database import open_library
-from yt_assets.pipeline.head_start import HeadStart
-from yt_assets.pipeline.shared import PostponedError, Shared
-from yt_assets.records import STAGES, Failure, Outcome, OutcomeStatus, Stage, Watcher
+from yt_assets.library.overviews import Overview, overviews
+from yt_assets.records import STAGES, Failure, Outcome, OutcomeStatus, Progress, Stage, Video, Watcher
 from yt_assets.settings import Settings
+from yt_assets.sources.registry import Sources
+from yt_assets.speech.transcriber import Transcriber
+
+_AT_ONCE = 3
 
 
 @dataclass(frozen=True)
 class Reached:
-    video_id: str
     stage: Stage
-    facts: Facts
+    overview: Overview
+    seconds: float | None  # None if the stage was up to date
 
 
 @dataclass(frozen=True)
@@ -35,105 +37,140 @@ class Finished:
     traceback: str | None = None  # of a fault of ours
 
 
-class _StoppedError(BaseException):
-    pass
-
-
+@dataclass
 class Batch:
-    def __init__(
-        self,
-        settings: Settings,
-        watcher: Watcher,
-        ids: Sequence[str],
-        *,
-        force: bool,
-        background: bool,
-        until: Stage,
-        head_start: HeadStart | None,
-    ) -> None:
-        self._settings, self._watcher, self._force, self._until = settings, watcher, force, until
-        self._ids, self._shared = ids, Shared(settings, background, len(ids), head_start)
-        self._events: SimpleQueue[Reached | Finished] = SimpleQueue()
-        self._stopping = threading.Event()
+    settings: Settings
+    sources: Sources
+    transcriber: Transcriber
+    embed: Callable[[str, Progress], object]
+    watcher: Watcher
+    # Stages are done if they are out of date. If the first two are left out, these are done again in any case.
+    selected: Collection[Stage] = tuple(STAGES)
+    force: bool = False  # get a new transcript
 
-    def run(self) -> Generator[Reached | Finished]:
-        pool = ThreadPoolExecutor(self._shared.at_once, "video")
+    def __post_init__(self) -> None:
+        self._stopping = threading.Event()
+        self._turn_to_embed = threading.Semaphore(_AT_ONCE)
+
+    def run(self, ids: Sequence[str]) -> Generator[Reached | Finished]:
+        events: SimpleQueue[Reached | Finished | BaseException] = SimpleQueue()
+
+        def work(video_id: str) -> None:
+            try:
+                events.put(self._finish(video_id, events.put))
+            except BaseException as error:
+                events.put(error)
+
+        # With a cluster, most of the videos under way are only waiting for it.
+        pool = ThreadPoolExecutor(self.settings.cluster_videos if self.settings.cluster_broker else _AT_ONCE, "video")
         try:
-            for video_id in self._ids:
-                pool.submit(lambda each: self._events.put(self._finish(each)), video_id)
-            remaining = len(self._ids)
+            remaining = len([pool.submit(work, video_id) for video_id in ids])
             while remaining:
-                event = self._events.get()
+                if isinstance(event := events.get(), BaseException):
+                    raise event
                 if isinstance(event, Finished):
                     remaining -= 1
-                    self._watcher.finished(event.outcome)
-                    self._log(event.outcome)
+                    self.watcher.finished(event.outcome)
+                    log_outcome(self.settings, event.outcome)
                 yield event
         finally:
             self._stopping.set()
             pool.shutdown(cancel_futures=True)
-            self._shared.close()
+            self.sources.close()
 
-    def _finish(self, video_id: str) -> Finished:
-        """Never raises: one video's trouble is not its batch's."""
-        facts: Facts = {}
-        try:
-            status: OutcomeStatus = "ok" if self._travel(video_id, facts) else "already_stored"
-            note = None if facts.get("cues", 1) else "no speech was heard"
-            return Finished(Outcome(video_id, _title(facts), status, note))
-        except UnwantedError as reason:
-            return Finished(Outcome(video_id, _title(facts), "skipped", str(reason)))
-        except PostponedError as reason:
-            return Finished(Outcome(video_id, _title(facts), "postponed", str(reason)))
-        except Exception as error:
-            expected = explain(error, self._settings.home)
-            kind = error.kind if isinstance(error, SourceError) else FailureKind.RETRY
-            message = self._settings.redact(expected or f"Unexpected {error!r}. See its Dagster run.")
-            failure = Failure(kind, message, None)
-            with suppress(Exception), open_library(self._settings.home) as db:  # the library may be the trouble
-                failure = queue.record_failure(db, video_id, kind, message)
-            status = "no_captions" if isinstance(error, NoCaptionsError) else "failed"
-            outcome = Outcome(video_id, _title(facts), status, message, failure)
-            return Finished(outcome, None if expected else self._settings.redact(traceback.format_exc()))
-
-    def _travel(self, video_id: str, facts: Facts) -> bool:
-        """Says whether there was work to do."""
+    def _finish(self, video_id: str, report: Callable[[Reached], None]) -> Finished:
+        """One video's trouble is not its batch's."""
 
         def progress(task: str, done: float, total: float) -> None:
             if self._stopping.is_set():
-                raise _StoppedError
-            self._watcher.progress(video_id, task, done, total)
+                raise CancelledError("The fetch was stopped.")
+            self.watcher.progress(video_id, task, done, total)
 
+        try:
+            worked = False
+            with self._only_fetch_of(video_id, progress):
+                for reached in self._advance(video_id, progress):
+                    self.watcher.reached(video_id, reached.stage)
+                    report(reached)
+                    worked |= reached.seconds is not None
+            video, note = reached.overview.video, "no speech was heard" if reached.overview.cues == 0 else None
+            return Finished(Outcome(video_id, video.title, "ok" if worked else "already_stored", note))
+        except CancelledError:
+            raise
+        except stages.UnwantedError as reason:
+            return Finished(Outcome(video_id, None, "skipped", str(reason)))
+        except Exception as error:
+            return self._failed(video_id, error)
+
+    def _advance(self, video_id: str, progress: Progress) -> Iterator[Reached]:
+        """Yields each stage up to the last selected one, once the video has it."""
+        settings, last = self.settings, max(self.selected, key=STAGES.index)
+        again = () if {Stage.DISCOVERED, Stage.DOWNLOADED} & {*self.selected} else self.selected
+        with open_library(settings.home) as db:
+            order, overview = queue.orders(db, [video_id])[video_id], overviews(db, [video_id])[video_id]
+            wants_speech = order.method == "whisper" and overview.kind not in ("whisper", "subtitle file")
+            rereads = Stage.TRANSCRIBED in again and overview.video.source == "files"
+            if overview.kind and (self.force or wants_speech or rereads) and not order.replacing:
+                queue.set_orders(db, {video_id: (order := order._replace(replacing=True))})
+            elif overview.video.stage is Stage.EMBEDDED and not order.replacing:
+                queue.clear(db, video_id)
+        if self.force:
+            downloads.discard(settings, video_id)
+        source, needs_transcript = self.sources.of(overview.video), order.replacing or not overview.kind
+
+        for stage in STAGES[: STAGES.index(last) + 1]:
+            video, started = overview.video, time.perf_counter()
+            if stage is Stage.DISCOVERED:
+                worked = video.stage is stage
+            elif stage is Stage.DOWNLOADED:
+                if worked := needs_transcript:
+                    receipt = stages.download(settings, source, video, order.method, progress)
+            elif stage is Stage.TRANSCRIBED:
+                if worked := needs_transcript:
+                    stages.transcribe(settings, source, self.transcriber, video, receipt, progress)
+            elif stage is Stage.CHUNKED:
+                worked = stages.chunk(settings, video_id) or stage in again
+            elif worked := video.stage is not stage or stage in again:
+                self._embed(video, progress)
+            seconds = time.perf_counter() - started if worked else None
+            if worked and stage is not Stage.DISCOVERED:
+                with open_library(settings.home) as db:
+                    overview = overviews(db, [video_id])[video_id]
+            yield Reached(stage, overview, seconds)
+
+    def _embed(self, video: Video, progress: Progress) -> None:
+        with self._turn_to_embed:
+            if video.stage is Stage.EMBEDDED:
+                stages.discard_vectors(self.settings, video.video_id)
+            self.embed(video.video_id, progress)
+        if video.failure:
+            with open_library(self.settings.home) as db:
+                queue.clear(db, video.video_id)
+
+    @contextmanager
+    def _only_fetch_of(self, video_id: str, progress: Progress) -> Iterator[None]:
         with ExitStack() as held:
             while True:
                 with suppress(BusyError):
-                    lock = self._settings.home / "locks" / "videos" / quote(video_id, safe="")[:100]
-                    held.enter_context(locked(lock, wait=False))
+                    held.enter_context(locked(self.settings.home / "locks" / "videos" / video_id, wait=False))
                     break
                 progress("waiting for another fetch of it", 0, 1)
                 time.sleep(0.1)
-            journey = Journey(self._shared, video_id, self._force, progress)
-            reached, started = [], time.perf_counter()
-            try:
-                for stage in journey.travel(self._until):
-                    seconds, started = time.perf_counter() - started, time.perf_counter()
-                    reached.append(stage)
-                    self._watcher.reached(video_id, stage)
-                    self._events.put(Reached(video_id, stage, journey.facts | {"seconds": round(seconds, 2)}))
-            finally:
-                facts |= journey.facts
-                # After a failed --force the library still holds these, so they must not turn red.
-                for stage in STAGES[len(reached) : STAGES.index(self._until) + 1]:
-                    if journey.held.reached(stage):
-                        self._events.put(Reached(video_id, stage, journey.facts))
-        return journey.anew or not journey.held.reached(self._until)
+            yield
 
-    def _log(self, outcome: Outcome) -> None:
-        with suppress(OSError):
-            level = "error" if outcome.failure else "info"
-            message = outcome.message or outcome.title or ""
-            log_event(self._settings, f"fetch.{outcome.status}", message, level, video_id=outcome.video_id)
-
-
-def _title(facts: Facts) -> str | None:
-    return str(facts["title"]) if facts.get("title") else None
+    def _failed(self, video_id: str, error: Exception) -> Finished:
+        settings, expected = self.settings, explain(error, self.settings.home)
+        kind = error.kind if isinstance(error, SourceError) else FailureKind.RETRY
+        message = settings.redact(expected or f"Unexpected {error!r}. See its Dagster run.")
+        title, failure = None, Failure(kind, message, None)
+        with suppress(Exception), open_library(settings.home) as db:  # the library may be the trouble
+            if not (video := videos.find(db, [video_id]).get(video_id)):
+                downloads.discard(settings, video_id)
+                return Finished(Outcome(video_id, None, "skipped", "it was deleted or dropped meanwhile"))
+            title = video.title
+            if isinstance(error, PostponedError):
+                return Finished(Outcome(video_id, title, "postponed", message))
+            failure = queue.record_failure(db, settings, video_id, kind, message)
+        status: OutcomeStatus = "no_captions" if isinstance(error, NoCaptionsError) else "failed"
+        trace = None if expected else settings.redact("".join(traceback.format_exception(error)))
+        return Finished(Outcome(video_id, title, status, message, failure), trace)

@@ -1,17 +1,40 @@
-"""Removes the files that were derived from videos. What a user has edited is theirs, and stays."""
+"""Removes videos, and all that was derived from them. What a user has edited is theirs, and stays."""
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
 from glob import escape
 from pathlib import Path
 
+from yt_assets.documents.digest import write_digest
 from yt_assets.documents.rendering import is_untouched
 from yt_assets.files import sha256_of
-from yt_assets.ingest import downloads
+from yt_assets.ingest import downloads, event_log
+from yt_assets.library import compaction, copies, digests, videos
 from yt_assets.library.database import get_state, open_library
 from yt_assets.settings import Settings
 
 _PATTERNS = ("frames/{}_*", "cache/thumbnails/{}.*", "cache/moments/{}.*", "subtitles/{}.*.mp4")
+
+
+def delete(settings: Settings, ids: Sequence[str]) -> None:
+    home = settings.home
+    with open_library(home) as db:
+        originals = {video.url for video in videos.where(db, "fingerprint IS NOT NULL")}
+    # The files go first: after a kill the video is still there to be deleted again.
+    remove_derived_files(settings, ids, originals)
+    event_log.erase(settings, ids)
+    with open_library(home) as db:
+        for video_id in ids:
+            videos.delete(db, video_id)
+        compaction.request_compaction(db)
+        days = digests.days(db)
+    copies.sweep(home)
+    compaction.compact_if_due(home)
+    for day in days & {file.name[:10] for file in digests_naming(home, ids)}:
+        write_digest(settings, date.fromisoformat(day))
+    for file in digests_naming(home, ids):  # those that had no other video
+        file.unlink()
 
 
 def remove_derived_files(settings: Settings, ids: Sequence[str], originals: set[str]) -> None:

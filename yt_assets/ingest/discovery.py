@@ -1,63 +1,24 @@
-"""Puts videos into the library's queue: those that someone names, and those that subscriptions bring."""
+"""Polls the subscriptions, and queues their new uploads."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import timedelta
-from functools import cache
-from itertools import islice
-from pathlib import Path
 from queue import SimpleQueue
 
 from yt_assets.errors import FailureKind, SourceError
 from yt_assets.files import locked
 from yt_assets.ingest.event_log import log_event
-from yt_assets.library import subscriptions, videos
+from yt_assets.library import subscriptions
 from yt_assets.library.database import Connection, open_library
 from yt_assets.library.subscriptions import ACCOUNT, DEFAULT_LOOK_BACK, Overrides, Subscription
-from yt_assets.records import Metadata, Method, Outcome, Progress, now
+from yt_assets.records import Outcome, Progress, now
 from yt_assets.settings import Settings
-from yt_assets.sources import files
-from yt_assets.sources.youtube import connection, listings, polling
-from yt_assets.sources.youtube.links import VideoLink, parse_source, watch_url
+from yt_assets.sources.youtube import connection, polling
 from yt_assets.sources.youtube.pacing import Pacer
 
 _POLLS_AT_ONCE = 8
 _RETRY_FAILED_POLL = timedelta(minutes=10)
-
-
-def take_requests(
-    settings: Settings, sources: Sequence[str], limit: int | None, method: Method, force: bool
-) -> tuple[list[str], list[Outcome]]:
-    """Queue what the sources name. Returns the videos' ids, and the sources that could not be read."""
-    parsed = [parse_source(source) for source in sources]
-    youtube = cache(lambda: connection.Connection(settings, Pacer(settings)))
-    found: list[Metadata] = []
-    unreadable: list[Outcome] = []
-    for source, link in zip(sources, parsed, strict=True):
-        try:
-            if isinstance(link, Path):
-                found.append(files.describe(link))
-            elif isinstance(link, VideoLink):
-                found.append(Metadata(link.video_id, watch_url(link.video_id)))
-            else:
-                entries = listings.list_videos(youtube(), link).entries
-                found += islice((e.video for e in entries if settings.signs_in or not e.members_only), limit)
-        except SourceError as error:
-            unreadable.append(Outcome.failed(source, error.kind, str(error)))
-    with open_library(settings.home) as db:
-        found = [_known_file(db, video, force) if video.fingerprint else video for video in found]
-        ids = list(dict.fromkeys(video.video_id for video in found))
-        videos.add(db, found, "request")
-        videos.request(db, ids, method)
-    return ids, unreadable
-
-
-def _known_file(db: Connection, file: Metadata, force: bool) -> Metadata:
-    file = replace(file, video_id=videos.id_of_file(db, file, replacing=force))
-    videos.describe(db, file)  # it may have moved
-    return file
 
 
 @dataclass

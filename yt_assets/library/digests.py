@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 from yt_assets.library import videos
 from yt_assets.library.database import Connection, column, stored, value
-from yt_assets.records import Video
+from yt_assets.records import Video, now
 
 
 def claim(db: Connection, day: date, day_ends: datetime) -> list[Video]:
@@ -12,8 +12,9 @@ def claim(db: Connection, day: date, day_ends: datetime) -> list[Video]:
     if not value(db, "SELECT count(*) FROM videos WHERE digest_day = ?", day):
         db.execute(
             """UPDATE videos SET digest_day = ?
-            WHERE digest_day IS NULL AND subscription_id IS NOT NULL AND stage = 'embedded' AND embedded_at < ?""",
-            [day, stored(day_ends)],
+            WHERE digest_day IS NULL AND subscription_id IS NOT NULL AND stage = 'embedded'
+            AND (embedded_at < ? OR embedded_at > ?)""",  # the future is the mark of a clock that was ahead
+            [day, stored(day_ends), stored(now())],
         )
     return videos.where(db, "digest_day = ?", day)
 

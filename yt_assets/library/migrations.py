@@ -124,5 +124,21 @@ MIGRATIONS = [
         seen_at TIMESTAMP NOT NULL
     );
     """,
+    """
+    ALTER TABLE videos ADD COLUMN source VARCHAR DEFAULT 'youtube';
+    -- A new transcript is wanted in place of the stored one.
+    ALTER TABLE videos ADD COLUMN replacing BOOLEAN DEFAULT false;
+    -- Stands for the cookies and the proxy with which the last try failed.
+    ALTER TABLE videos ADD COLUMN access VARCHAR;
+    ALTER TABLE subscriptions ADD COLUMN source VARCHAR DEFAULT 'youtube';
+    -- A playlist's first complete listing is recorded, so whatever comes later is an addition.
+    ALTER TABLE subscriptions ADD COLUMN has_baseline BOOLEAN DEFAULT false;
+
+    UPDATE subscriptions SET has_baseline = (error IS NULL AND (polled_at IS NOT NULL OR has_gap))
+        OR subscription_id IN (SELECT subscription_id FROM sightings);
+    UPDATE videos SET source = 'files' WHERE starts_with(url, 'file:');
+    UPDATE videos SET replacing = true WHERE stage = 'embedded' AND retry_at IS NOT NULL;
+    UPDATE videos SET retry_at = added_at WHERE failure_kind = 'needs_access' AND origin != 'history';
+    """,
 ]
 FORMAT_VERSION = len(MIGRATIONS)

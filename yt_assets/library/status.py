@@ -18,6 +18,6 @@ class Contents:
 
 def read_status(settings: Settings) -> Contents:
     with open_library(settings.home) as db:
-        waiting, failed = queue.count_waiting_and_failed(db)
+        waiting, failed = queue.count_waiting_and_failed(db, settings)
         followed = len(subscriptions.everything(db))
         return Contents(videos.count_by_status(db), waiting, failed, followed, chunks.active_model(db))

@@ -28,6 +28,8 @@ class Subscription:
     polled_at: datetime | None = None
     has_gap: bool = False  # uploads may hide behind those already seen
     error: str | None = None
+    source: str = "youtube"
+    has_baseline: bool = False
 
     def objection(self, video: Metadata) -> str | None:
         """Why the rules leave this video out, as far as its metadata tells."""

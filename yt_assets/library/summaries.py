@@ -61,6 +61,12 @@ def latest(db: Connection, video_id: str) -> Summary | None:
     return next(iter(history(db, video_id)), None)
 
 
+def saved_at(db: Connection) -> dict[str, datetime]:
+    """When each summarized video got its newest summary."""
+    rows = records(db, "SELECT video_id, max(created_at) AS saved FROM summaries GROUP BY video_id")
+    return {row["video_id"]: row["saved"] for row in rows}
+
+
 def record_failure(db: Connection, video_id: str, message: str) -> None:
     db.execute("INSERT INTO summary_failures VALUES (?, ?, ?)", [video_id, message, stored(now())])
 
@@ -77,7 +83,8 @@ def wanted(db: Connection, limit: int | None) -> list[str]:
         AND video_id NOT IN (SELECT video_id FROM summaries)
         AND video_id NOT IN (
             SELECT video_id FROM summary_failures GROUP BY video_id
-            HAVING count(*) >= 6 OR max(failed_at) + to_hours(1 << least(count(*) - 1, 6)) > ?)
-        ORDER BY embedded_at DESC LIMIT ?""",
+            HAVING count(*) >= 6
+            OR $1 BETWEEN max(failed_at) AND max(failed_at) + to_hours(1 << least(count(*) - 1, 6)))
+        ORDER BY embedded_at DESC LIMIT $2""",
         *(stored(now()), limit),
     )

@@ -51,16 +51,6 @@ def as_heard(db: Connection, video_id: str) -> Transcript | None:
     return Transcript(cues, **found[0])
 
 
-def facts(db: Connection, video_id: str) -> dict[str, str | int | None]:
-    found = records(
-        db,
-        """SELECT source, lang, cue_count AS cues, (SELECT count(*) FROM chunks WHERE video_id = $1) AS chunks
-        FROM transcripts WHERE video_id = $1""",
-        video_id,
-    )
-    return found[0] if found else {}
-
-
 def empty(db: Connection) -> list[str]:
     return column(db, "SELECT video_id FROM transcripts WHERE cue_count = 0 ORDER BY created_at DESC")
 

@@ -43,13 +43,14 @@ def add(db: Connection, video_id: str, lang: str, sentences: Sequence[Translated
     )
 
 
-def changed_since(db: Connection, moment: str) -> list[tuple[str, str]]:
-    """Each translated video whose translation or transcript is newer than `moment`, with that time, oldest first."""
-    return db.execute(
-        """SELECT video_id, greatest(max(saved_at), max(created_at))::VARCHAR AS changed
-        FROM translations JOIN transcripts USING (video_id) GROUP BY video_id HAVING changed > ? ORDER BY changed""",
-        [moment],
-    ).fetchall()
+def changed_between(db: Connection, after: str, until: str) -> list[str]:
+    """The translated videos whose translation or transcript was stored in that time."""
+    return column(
+        db,
+        """SELECT DISTINCT video_id FROM translations JOIN transcripts USING (video_id)
+        WHERE saved_at::VARCHAR BETWEEN $1 AND $2 OR created_at::VARCHAR BETWEEN $1 AND $2""",
+        *(after, until),
+    )
 
 
 def glossary(db: Connection, video_id: str, lang: str) -> dict[str, str]:

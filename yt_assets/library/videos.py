@@ -3,13 +3,15 @@
 import json
 from collections.abc import Sequence
 from dataclasses import fields
-from datetime import date
+from datetime import date, datetime
 from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
-from yt_assets import text
+from yt_assets import days, text
 from yt_assets.errors import FailureKind, NotFoundError
 from yt_assets.library.database import LISTED, MAX_LIMIT, Connection, column, listed, records, stored, value
-from yt_assets.records import Chapter, Failure, Metadata, Method, Stage, Video, now
+from yt_assets.records import Chapter, Failure, Metadata, Stage, Video, now
+from yt_assets.settings import user_zone
 
 # In the order in which waiting videos are served.
 Origin = Literal["request", "subscription", "history"]
@@ -25,7 +27,7 @@ WITH_STATUS = """(
         ELSE stage END AS status
     FROM videos)"""
 _SHOWN = """video_id, title, url, status, live_status, channel_id, channel, duration_s, tags, description, stage,
-    strftime(published, '%Y-%m-%d') AS published_at, failure_kind, failure_message, retry_at, chapters"""
+    published, failure_kind, failure_message, retry_at, chapters, source"""
 _OWNED_TABLES = (
     *("videos", "transcripts", "cue_pages", "chunks", "embeddings"),
     *("summaries", "summary_failures", "translations", "glossary", "corrections"),
@@ -46,18 +48,11 @@ def add(db: Connection, videos: Sequence[Metadata], origin: Origin) -> list[str]
     return [video.video_id for video in new]
 
 
-def request(db: Connection, ids: Sequence[str], method: Method) -> None:
-    """Someone asked for these by name: no subscription rule applies, and a resumed run keeps their choice."""
-    db.execute(
-        f"UPDATE videos SET origin = 'request', method = ? WHERE video_id IN {LISTED} "
-        "AND (origin != 'request' OR method != ?)",
-        [method, listed(ids), method],
-    )
-
-
 def describe(db: Connection, video: Metadata) -> None:
-    """Store what is known now, and keep what is not."""
-    known = {name: cell for name, cell in _row(video).items() if cell is not None and name != "video_id"}
+    """Store all that a source says of the video. A missing date or channel is only unknown, so the stored one stays."""
+    removable = ("description", "tags", "chapters")
+    known = {name: cell for name, cell in _row(video).items() if cell is not None or name in removable}
+    del known["video_id"]
     assignments = ", ".join(f"{name} = ?" for name in known)
     db.execute(f"UPDATE videos SET {assignments} WHERE video_id = ?", [*known.values(), video.video_id])
 
@@ -92,20 +87,13 @@ def get(db: Connection, video_id: str) -> Video:
     raise NotFoundError(f"not found: {text.shorten(name, 200)}. Fetch it first, or see `yt-ai list`.")
 
 
-def id_of_file(db: Connection, file: Metadata, replacing: bool) -> str:
-    """The video with this content; else, when replacing, the one that was at this path; else a new id."""
-    found = value(
-        db,
-        "SELECT video_id FROM videos WHERE fingerprint = $1 OR ($2 AND url = $3) "
-        "ORDER BY fingerprint = $1 DESC, added_at DESC",
-        *(file.fingerprint, replacing, file.url),
-    )
-    return str(found or file.video_id)
+def fingerprint_of(db: Connection, video_id: str) -> str | None:
+    found: str | None = value(db, "SELECT fingerprint FROM videos WHERE video_id = ?", video_id)
+    return found
 
 
-def searchable_by_fingerprint(db: Connection, id_or_url: str) -> dict[str | None, str]:
-    sql = "SELECT fingerprint, video_id FROM videos WHERE ? IN (video_id, url) AND stage = 'embedded'"
-    return dict(db.execute(sql, [id_or_url]).fetchall())
+def relocate(db: Connection, video_id: str, url: str, title: str | None) -> None:
+    db.execute("UPDATE videos SET url = ?, title = ? WHERE video_id = ?", [url, title, video_id])
 
 
 def newest(
@@ -113,9 +101,9 @@ def newest(
 ) -> list[Video]:
     return where(
         db,
-        """($1 IS NULL OR status = $1) AND ($2 IS NULL OR published >= $2::DATE)
+        """($1 IS NULL OR status = $1) AND ($2 IS NULL OR published >= $2::TIMESTAMP)
         AND ($3 IS NULL OR channel_id = $3 OR lower(channel) = lower($3))""",
-        *(status, since, channel),
+        *(status, since and stored(days.start_of(since)), channel),
         page=f"LIMIT {min(limit or MAX_LIMIT, MAX_LIMIT):d} OFFSET {min(offset, MAX_LIMIT):d}",
     )
 
@@ -123,13 +111,22 @@ def newest(
 def where(db: Connection, condition: str, *parameters: object, page: str = "") -> list[Video]:
     order = "ORDER BY published DESC NULLS LAST, added_at DESC, video_id"
     rows = records(db, f"SELECT {_SHOWN} FROM {WITH_STATUS} WHERE {condition} {order} {page}", *parameters)
-    return [_video(**row) for row in rows]
+    zone = user_zone()
+    return [_video(zone, **row) for row in rows]
 
 
 def _video(
-    stage: str, chapters: str | None, failure_kind: str | None, failure_message: str, retry_at: Any, **plain: Any
+    zone: ZoneInfo,
+    published: datetime | None,
+    stage: str,
+    chapters: str | None,
+    failure_kind: str | None,
+    failure_message: str,
+    retry_at: Any,
+    **plain: Any,
 ) -> Video:
     return Video(
+        published_at=published.astimezone(zone).date().isoformat() if published else None,
         stage=Stage(stage),
         chapters=[Chapter(*chapter) for chapter in json.loads(chapters or "[]")],
         failure=Failure(FailureKind(failure_kind), failure_message, retry_at) if failure_kind else None,

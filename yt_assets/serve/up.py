@@ -16,7 +16,7 @@ from dagster._core.workspace.load_target import ModuleTarget
 from dagster_webserver.app import create_app_from_workspace_process_context
 from starlette.types import ASGIApp
 
-from yt_assets.defs import history
+from yt_assets.defs.history import reconciling
 from yt_assets.defs.instance import dagster_home, open_instance
 from yt_assets.errors import YtError
 from yt_assets.hosts import launch
@@ -33,7 +33,7 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str, str | None], N
     os.chdir(folder)  # Dagster reads ./.env and imports from the working folder, which may be a stranger's
     logging.getLogger("dagster").setLevel(logging.ERROR)
     instance = open_instance(settings.home)
-    history.end_dead_runs(instance, settings)
+    reconciling.end_dead_runs(instance, settings)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     target = ModuleTarget(module_name=_MODULE, attribute=None, working_directory=str(folder), location_name=None)
     with (
@@ -54,7 +54,7 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str, str | None], N
         on_ready(f"http://127.0.0.1:{port}", mcp_url)
         server.run([listener])
         raise YtError(f"Dagster's daemon stopped. See {settings.home / 'logs' / 'daemon.log'}.")
-    history.end_dead_runs(instance, settings)
+    reconciling.end_dead_runs(instance, settings)
 
 
 @contextmanager

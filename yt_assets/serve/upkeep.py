@@ -1,9 +1,8 @@
 """Brings the search indexes up to date after a change to the library."""
 
 from yt_assets import settings
-from yt_assets.defs import runs
 from yt_assets.records import Watcher
-from yt_assets.serve import jobs
+from yt_assets.serve import jobs, runs
 
 # Up to here the HNSW index is extended in a few seconds; a larger one is left to a job.
 _QUICK_INDEX_ROWS = 10_000

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from yt_assets import text
+from yt_assets import days, text
 from yt_assets.errors import UsageError, YtError
 from yt_assets.library.summaries import Highlight, Question, Summary
 from yt_assets.records import Cue, Metadata, Transcript, now
@@ -87,6 +87,8 @@ def _video(row: Row) -> Metadata:
 def _moment(stored: str | None) -> datetime | None:
     with suppress(ValueError):
         moment = datetime.fromisoformat(stored or "")
+        if len(stored or "") <= len("2026-01-31"):
+            return days.start_of(moment.date())
         return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     return None
 

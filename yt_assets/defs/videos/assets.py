@@ -1,100 +1,161 @@
-"""The five partitioned assets. They are one step, so that a batch pays for one process."""
+"""The five stages. They are one step, since a process for each would cost far more than the work in it."""
 
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any, TypedDict
+from typing import Any
 
 import dagster as dg
 import psutil
+from pydantic import Field
 
-from yt_assets.defs.resources import Workbench
-from yt_assets.defs.videos import partitions
-from yt_assets.ingest.batch import Batch, Reached
-from yt_assets.ingest.stages import Facts
-from yt_assets.records import STAGES, Outcome, Stage
+from yt_assets.defs.history import reconciling
+from yt_assets.defs.resources import EmbedderResource, LibraryResource, SourcesResource, SpeechResource
+from yt_assets.defs.scheduling import asset_job
+from yt_assets.defs.videos import metadata, partitions
+from yt_assets.defs.videos.metadata import table
+from yt_assets.errors import FailureKind, UsageError
+from yt_assets.ingest import requests
+from yt_assets.ingest.batch import Batch, Finished, Reached
+from yt_assets.library import videos
+from yt_assets.records import STAGES, Outcome, Stage, Watcher
 
-_DESCRIPTIONS = {
-    Stage.DISCOVERED: "A video that the library knows of, from a request, a subscription or a watch history.",
-    Stage.DOWNLOADED: "Its metadata, and the captions in the spoken language or else its audio.",
-    Stage.TRANSCRIBED: "Its cues and word times, from the captions or from Whisper.",
-    Stage.CHUNKED: "Its sentences, grouped along pauses and chapters.",
-    Stage.EMBEDDED: "A vector for each chunk. From here on the video is searchable.",
+# Marks a run whose keys were read from the library. One that the library then lacks was deleted, and is no new request.
+FROM_QUEUE = {"yt/keys": "from the queue"}
+_FEW = 5  # nobody is waiting for each video of a larger batch
+_SPAN = "STRUCT(start_s, end_s, text)[]"
+_SPECS = {
+    Stage.DISCOVERED: (
+        "A video that the library knows of. To add one, add a partition with its link, its id or its file's path.",
+        table("videos", video_id="VARCHAR", url="VARCHAR", source="VARCHAR", origin="VARCHAR", stage="VARCHAR"),
+    ),
+    Stage.DOWNLOADED: (
+        "Its metadata, and the captions in the spoken language or else its audio.",
+        table("videos", video_id="VARCHAR", title="VARCHAR", channel="VARCHAR", published="TIMESTAMP", chapters="JSON"),
+    ),
+    Stage.TRANSCRIBED: (
+        "Its cues and word times, from the captions or from speech recognition.",
+        table("cue_pages", video_id="VARCHAR", page="INTEGER", cues="STRUCT(start_s, end_s, text, words)[]"),
+    ),
+    Stage.CHUNKED: (
+        "Its sentences, grouped along pauses and chapters.",
+        table("chunks", chunk_id="BIGINT", video_id="VARCHAR", kind="VARCHAR", chapter="VARCHAR", sentences=_SPAN),
+    ),
+    Stage.EMBEDDED: (
+        "A vector for each chunk. From here on the video is searchable.",
+        table("embeddings", chunk_id="BIGINT", video_id="VARCHAR", model="VARCHAR", vector="FLOAT[]"),
+    ),
 }
 _UPSTREAM = [["requests", "subscriptions"], *([stage.value] for stage in STAGES)]
 
 
-class _Partitioning(TypedDict):
-    partitions_def: dg.DynamicPartitionsDefinition
-    backfill_policy: dg.BackfillPolicy
-
-
-BY_VIDEO = _Partitioning(
-    partitions_def=partitions.video_partitions, backfill_policy=dg.BackfillPolicy.multi_run(partitions.BATCH_SIZE)
-)
-
-
 class IngestConfig(dg.Config):
-    force: bool = False
-    background: bool = False
+    force: bool = Field(default=False, description="Download the video again, and replace its transcript.")
+    background: bool = Field(default=False, description="Give way to others, and stop while YouTube blocks us.")
 
 
 @dg.multi_asset(
     specs=[
-        dg.AssetSpec(stage.value, deps=upstream, description=_DESCRIPTIONS[stage], skippable=True, kinds={"duckdb"})
-        for stage, upstream in zip(STAGES, _UPSTREAM, strict=False)
+        dg.AssetSpec(stage.value, deps=upstream, description=what, metadata=schema, skippable=True, kinds={"duckdb"})
+        for (stage, (what, schema)), upstream in zip(_SPECS.items(), _UPSTREAM, strict=False)
     ],
     group_name="videos",
     can_subset=True,
-    **BY_VIDEO,
+    **partitions.BY_VIDEO,
 )
 def ingest_videos(
-    context: dg.AssetExecutionContext, config: IngestConfig, bench: dg.ResourceParam[Workbench]
+    context: dg.AssetExecutionContext,
+    config: IngestConfig,
+    library: LibraryResource,
+    sources: SourcesResource,
+    speech: SpeechResource,
+    embedder: EmbedderResource,
+    watcher: dg.ResourceParam[Watcher],
 ) -> Iterator[Any]:
     # This yields no Output, which would turn the whole range green.
-    until = max((Stage(key.path[-1]) for key in context.selected_asset_keys), key=STAGES.index)
-    if config.background:
-        _yield_the_processor()
+    settings = library.settings
+    background = config.background and not context.run.parent_run_id  # a person who re-executes a run is waiting
+    if background:
+        _lower_priority()
+    embedder.preload()
+    ids, outcomes = _video_ids(context, library, sources)
+    bulk = background or len(ids) > _FEW
     batch = Batch(
-        bench.settings,
-        bench.watcher,
-        context.partition_keys,
+        settings,
+        sources.connect(bulk=bulk, background=background),
+        speech.transcriber(background=bulk),
+        embedder.make_searchable,
+        watcher,
+        selected=[Stage(key.path[-1]) for key in context.selected_asset_keys],
         force=config.force,
-        background=config.background,
-        until=until,
-        head_start=bench.head_start,
     )
-    outcomes: list[Outcome] = []
-    bench.result = outcomes
-    with closing(batch.run()) as events:
-        for event in events:
-            if isinstance(event, Reached):
-                yield dg.AssetMaterialization(
-                    event.stage.value, partition=event.video_id, metadata=_metadata(event.facts)
-                )
-                continue
-            outcomes.append(outcome := event.outcome)
-            if outcome.failure:
-                context.log.error("%s: %s\n%s", outcome.video_id, outcome.message, event.traceback or "")
-                yield from _observations(outcome)
-    partitions.unregister(context.instance, (each.video_id for each in outcomes if each.status == "skipped"))
+    try:
+        with closing(batch.run(ids)) as events:
+            for event in events:
+                if isinstance(event, Finished):
+                    outcomes.append(event.outcome)
+                    yield from _report_outcome(context, library, event)
+                else:
+                    yield from _report_stage(context, event)
+    finally:
+        reconciling.withdraw_plans(settings.home, context.run.run_id)
+        partitions.unregister(settings.home, [each.video_id for each in outcomes if each.status == "skipped"])
     partitions.fail_if_any(outcomes)
 
 
-def _metadata(facts: Facts) -> dict[str, Any]:
-    known = {
-        "transcript source" if name == "source" else name: fact for name, fact in facts.items() if fact is not None
-    }
-    return known | {"link": dg.MetadataValue.url(str(facts["link"]))}
+def _video_ids(
+    context: dg.AssetExecutionContext, library: LibraryResource, sources: SourcesResource
+) -> tuple[list[str], list[Outcome]]:
+    """A key that someone typed into the UI is a request. It gives way to the ids of the videos that it names."""
+    keys, settings = list(context.partition_keys), library.settings
+    with library.open() as db:
+        known = videos.find(db, keys)
+    typed = [] if FROM_QUEUE.items() <= context.run.tags.items() else [key for key in keys if key not in known]
+    ids, unreadable = [key for key in keys if key not in typed], []
+    for key in typed:
+        try:
+            requested = requests.request(settings, sources.connect(), [key])
+        except UsageError as error:
+            unreadable.append(Outcome.failed(key, FailureKind.PERMANENT, str(error)))
+            continue
+        ids, unreadable = ids + requested.ids, unreadable + requested.unreadable
+        context.log.info("%s is the partition %s.", key, ", ".join(requested.ids))
+    if typed:
+        partitions.register(context.instance, settings.home, ids)
+        partitions.unregister(settings.home, [key for key in typed if key not in ids])
+    return list(dict.fromkeys(ids)), unreadable
 
 
-def _observations(outcome: Outcome) -> Iterator[dg.AssetObservation]:
-    """Dagster keeps no event for a failed partition, so the cause is attached to its first and last stage."""
-    assert outcome.failure
-    facts = {"failure": outcome.failure.kind.value, "cause": outcome.message, "retry at": str(outcome.failure.retry_at)}
-    for stage in (Stage.DISCOVERED, Stage.EMBEDDED):
-        yield dg.AssetObservation(stage.value, partition=outcome.video_id, metadata=facts)
+def _report_stage(context: dg.AssetExecutionContext, event: Reached) -> Iterator[dg.AssetMaterialization]:
+    """A stage that was up to date keeps the event of the run that did the work."""
+    made = metadata.materialization(event.stage, event.overview, event.seconds)
+    if event.seconds is None:
+        this_one = dg.AssetRecordsFilter(made.asset_key, asset_partitions=[event.overview.video.video_id])
+        for record in context.instance.fetch_materializations(this_one, limit=1).records:
+            if "dagster/backfill" in context.run.tags and record.asset_materialization:  # it counts only its own
+                yield record.asset_materialization
+            return
+    yield made
 
 
-def _yield_the_processor() -> None:
+def _report_outcome(
+    context: dg.AssetExecutionContext, library: LibraryResource, event: Finished
+) -> Iterator[dg.AssetObservation]:
+    outcome = event.outcome
+    if outcome.failure:
+        context.log.error("%s\n%s", partitions.describe(outcome), event.traceback or "")
+        with library.open() as db:
+            found = videos.find(db, [outcome.video_id]).values()
+        yield from (each for video in found if video.failure for each in metadata.failure_observations(video))
+    elif outcome.status == "already_stored":
+        advice = "It is up to date. To download it again, set `force` in the run's config."
+        context.log.info("%s", partitions.describe(Outcome(outcome.video_id, outcome.title, outcome.status, advice)))
+    elif outcome.message:
+        context.log.warning("%s", partitions.describe(outcome))
+
+
+def _lower_priority() -> None:
     process = psutil.Process()
     process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or max(process.nice(), 10))
+
+
+ingest = asset_job("ingest", "Takes videos through all five stages.", *(stage.value for stage in STAGES))

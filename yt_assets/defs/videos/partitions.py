@@ -1,22 +1,29 @@
-"""One partition for each video, and the routine that keeps Dagster's view of them true to the library."""
+"""One partition for each video."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import TypedDict
 
 import dagster as dg
 
-from yt_assets.files import locked, write_atomically
-from yt_assets.library import videos
-from yt_assets.library.database import open_library
-from yt_assets.records import STAGES, Outcome
+from yt_assets.defs.history import event_store
+from yt_assets.files import locked
+from yt_assets.records import Outcome
 
 NAME = "videos"
 BATCH_SIZE = 50  # longer runs save next to nothing
 video_partitions = dg.DynamicPartitionsDefinition(name=NAME)
 _KEYS_PER_STATEMENT = 10_000  # Dagster binds each, and most builds of SQLite take 32,766
-_REQUEST = "dagster/reconcile"
 _RANGE_START, _RANGE_END = "dagster/asset_partition_range_start", "dagster/asset_partition_range_end"
+
+
+class _Partitioning(TypedDict):
+    partitions_def: dg.DynamicPartitionsDefinition
+    backfill_policy: dg.BackfillPolicy
+
+
+BY_VIDEO = _Partitioning(partitions_def=video_partitions, backfill_policy=dg.BackfillPolicy.multi_run(BATCH_SIZE))
 
 
 def register(instance: dg.DagsterInstance, home: Path, ids: Sequence[str]) -> None:
@@ -26,9 +33,9 @@ def register(instance: dg.DagsterInstance, home: Path, ids: Sequence[str]) -> No
             instance.add_dynamic_partitions(NAME, keys[start : start + _KEYS_PER_STATEMENT])
 
 
-def unregister(instance: dg.DagsterInstance, ids: Iterable[str]) -> None:
-    for video_id in ids:
-        instance.delete_dynamic_partition(NAME, video_id)
+def unregister(home: Path, ids: Sequence[str]) -> None:
+    if ids:
+        event_store.delete_partitions(home, NAME, ids)
 
 
 def stretches(instance: dg.DagsterInstance, ids: Sequence[str]) -> Iterator[list[str]]:
@@ -47,48 +54,17 @@ def tags_for(stretch: Sequence[str]) -> dict[str, str]:
     return {_RANGE_START: stretch[0], _RANGE_END: stretch[-1]}
 
 
-def keys_of(instance: dg.DagsterInstance, run: dg.DagsterRun) -> list[str]:
-    keys, single = list(instance.get_dynamic_partitions(NAME)), run.tags.get("dagster/partition")
-    start, end = run.tags.get(_RANGE_START, single), run.tags.get(_RANGE_END, single)
-    return keys[keys.index(start) : keys.index(end) + 1] if start in keys and end in keys else []
+def run_tags(instance: dg.DagsterInstance, home: Path, ids: Sequence[str]) -> Iterator[dict[str, str]]:
+    """For the runs that take these videos, which Dagster may not know yet."""
+    register(instance, home, ids)
+    return map(tags_for, stretches(instance, ids))
 
 
 def fail_if_any(outcomes: Sequence[Outcome]) -> None:
     """A key is red when its run fails without an event for it, so the others stay green."""
     if failed := [each for each in outcomes if each.failure]:
-        raise dg.Failure("\n".join(f"{each.video_id}: {each.message}" for each in failed), allow_retries=False)
+        raise dg.Failure("\n".join(map(describe, failed)), allow_retries=False)
 
 
-def request_reconciling(home: Path) -> None:
-    """Dagster takes minutes to learn of a large library, so that is left to the next run of `search_index`."""
-    write_atomically(home / _REQUEST, "")
-
-
-def reconcile_if_requested(instance: dg.DagsterInstance, home: Path) -> None:
-    if (home / _REQUEST).exists():
-        reconcile(instance, home)
-        (home / _REQUEST).unlink(missing_ok=True)
-
-
-def reconcile(instance: dg.DagsterInstance, home: Path) -> int:
-    """After an import, a delete or pruning. Returns how many materializations Dagster lacked."""
-    materialized = {stage: instance.get_materialized_partitions(dg.AssetKey(stage.value)) for stage in STAGES}
-    with open_library(home) as db:
-        held = videos.stages(db)
-    register(instance, home, list(held))
-    # A key that never ran may be one that someone has just typed into the UI.
-    unregister(instance, set(instance.get_dynamic_partitions(NAME)) & materialized[STAGES[0]] - held.keys())
-    lacking = [
-        (video_id, stage)
-        for video_id, reached in held.items()
-        for stage in STAGES
-        if reached is not STAGES[0] and reached.reached(stage) and video_id not in materialized[stage]
-    ]
-    with open_library(home) as db:
-        described = videos.find(db, list({video_id for video_id, _ in lacking}))
-    for video_id, stage in lacking:
-        if video := described.get(video_id):
-            metadata = {"title": video.name, "link": dg.MetadataValue.url(video.url)}
-            event = dg.AssetMaterialization(stage.value, partition=video_id, metadata=metadata)  # type: ignore[arg-type]
-            instance.report_runless_asset_event(event)
-    return len(lacking)
+def describe(outcome: Outcome) -> str:
+    return f"{outcome.video_id}{f' ({outcome.title})' if outcome.title else ''}: {outcome.message}"

@@ -1,0 +1,1 @@
+"""Keeps Dagster's own records true to the library."""

@@ -1,0 +1,29 @@
+"""Keeps the index up, and runs the checks."""
+
+import dagster as dg
+
+from yt_assets.defs.resources import LibraryResource
+from yt_assets.defs.scheduling import LANE, RUNNING, is_running, reason_to_wait
+from yt_assets.defs.search.assets import index
+from yt_assets.defs.videos.assets import ingest
+from yt_assets.search import hnsw
+from yt_assets.search.manifest import manifest_file, read_manifest
+
+check = dg.define_asset_job(
+    "check", dg.AssetSelection.all_asset_checks(), description="Runs the asset checks.", run_tags={LANE: "check"}
+)
+
+
+@dg.sensor(jobs=[index, check], minimum_interval_seconds=30, default_status=RUNNING)
+def upkeep_sensor(context: dg.SensorEvaluationContext, library: LibraryResource) -> dg.RunRequest | dg.SkipReason:
+    """Extends the HNSW index when it is behind, and runs the checks after a change."""
+    home = library.settings.home
+    if not (manifest := read_manifest(home)):
+        return dg.SkipReason("There is no index yet.")
+    if hnsw.is_behind(manifest) or manifest.is_wasteful:
+        return reason_to_wait(context.instance, index.name) or dg.RunRequest(job_name=index.name)
+    changed = str(manifest_file(home).stat().st_mtime_ns)
+    if changed == context.cursor or is_running(context.instance, ingest.name):
+        return dg.SkipReason("Nothing needs checking now.")
+    context.update_cursor(changed)
+    return reason_to_wait(context.instance, check.name) or dg.RunRequest(job_name=check.name)

@@ -1,0 +1,1 @@
+"""Where videos come from: requests and subscriptions."""

@@ -1,0 +1,69 @@
+"""Queues the videos that someone names, and takes them out of the queue again."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+
+from yt_assets.errors import SourceError
+from yt_assets.ingest import downloads
+from yt_assets.library import queue, videos
+from yt_assets.library.database import open_library
+from yt_assets.records import Metadata, Method, Outcome, Stage
+from yt_assets.settings import Settings
+from yt_assets.sources import files
+from yt_assets.sources.registry import Sources
+
+
+@dataclass(frozen=True)
+class Requested:
+    ids: list[str]
+    unreadable: list[Outcome]  # what was named and could not be read
+    before: dict[str, queue.Order]  # of the videos that the library knew already
+
+
+def request(
+    settings: Settings,
+    sources: Sources,
+    named: Sequence[str],
+    limit: int | None = None,
+    method: Method = "auto",
+    force: bool = False,
+) -> Requested:
+    """No subscription's rule applies to these any more, and a resumed run keeps the choice of `method`."""
+    found: list[Metadata] = []
+    unreadable: list[Outcome] = []
+    with closing(sources):
+        for typed, source in [(typed, sources.accepting(typed)) for typed in named]:
+            try:
+                found += islice(source.list(typed), limit)
+            except SourceError as error:
+                unreadable.append(Outcome.failed(typed, error.kind, str(error)))
+    found = [files.identify(settings.home, each, force) if each.fingerprint else each for each in found]
+    ids = list(dict.fromkeys(each.video_id for each in found))
+    with open_library(settings.home) as db:
+        before = queue.orders(db, ids)
+        videos.add(db, found, "request")
+        orders = queue.orders(db, ids)
+        wanted = {key: order._replace(origin="request", method=method) for key, order in orders.items()}
+        queue.set_orders(db, {key: order for key, order in wanted.items() if order != orders[key]})
+    return Requested(ids, unreadable, before)
+
+
+def withdraw(settings: Settings, requested: Requested) -> list[str]:
+    """Undo a request that was interrupted, as far as it was not begun. Returns the videos that left the library."""
+    with open_library(settings.home) as db:
+        found = videos.find(db, requested.ids)
+        untried = {key for key, video in found.items() if video.stage is Stage.DISCOVERED and not video.failure}
+        restored = {key for key, video in found.items() if video.stage is Stage.EMBEDDED} | untried
+        queue.set_orders(db, {key: order for key, order in requested.before.items() if key in restored})
+    return drop(settings, list(untried - requested.before.keys()))
+
+
+def drop(settings: Settings, ids: Sequence[str]) -> list[str]:
+    """Returns the videos that left the library, since it had no transcript of them."""
+    with open_library(settings.home) as db:
+        gone = queue.drop(db, ids)
+    for video_id in ids:
+        downloads.discard(settings, video_id)
+    return gone

@@ -1,0 +1,36 @@
+"""The sources, and which of them a link or a video belongs to."""
+
+from yt_assets import text
+from yt_assets.errors import UsageError
+from yt_assets.records import Video
+from yt_assets.settings import Settings
+from yt_assets.sources.base import Media, Source
+from yt_assets.sources.files import Files
+from yt_assets.sources.youtube.source import YouTube
+
+
+class Sources:
+    def __init__(self, settings: Settings, *, bulk: bool = False, background: bool = False) -> None:
+        """`bulk` work leaves room for a person's request, and `background` work stops while a site blocks us."""
+        # A file comes first, since its name may look like a video's id.
+        self._all: list[Source] = [Files(settings), YouTube(settings, bulk, background)]
+
+    def accepting(self, typed: str) -> Source:
+        for source in self._all:
+            if source.accepts(typed):
+                return source
+        raise UsageError(
+            f"{text.shorten(text.clean(typed), 200)!r} is neither a YouTube video, playlist or channel, nor a file. "
+            "Give a link such as https://www.youtube.com/watch?v=… or the path of a file."
+        )
+
+    def of(self, video: Video) -> Source:
+        return next(source for source in self._all if source.name == video.source)
+
+    def close(self) -> None:
+        for source in self._all:
+            source.close()
+
+
+def open_media(settings: Settings, video: Video) -> Media:
+    return Sources(settings).of(video).open_media(video)
