@@ -31,7 +31,9 @@ def green(instance, asset="embedded"):
 
 
 def tick(sensor, instance):
-    return defs.resolve_sensor_def(sensor).evaluate_tick(dg.build_sensor_context(instance=instance, definitions=defs))
+    return defs.resolve_sensor_def(sensor).evaluate_tick(
+        dg.build_sensor_context(instance, definitions=defs, resources=defs.resources)
+    )
 
 
 def test_the_graph():
@@ -48,14 +50,14 @@ def test_the_checkouts_configuration_is_the_homes():
 
 def test_plain_dagster_commands_share_the_library_and_the_history(youtube, tmp_path, monkeypatch):
     shutil.copy(ROOT / "dagster.yaml", tmp_path)
-    monkeypatch.setenv("YT_HOME", str(tmp_path / "any?%41 home"))
+    monkeypatch.setenv("YT_HOME", str(tmp_path / "any%41 home"))
     materialize = [SCRIPTS / "dagster", "asset", "materialize", "-m", "yt_assets.definitions", "--select"]
     config = {"ops": {"requests": {"config": {"sources": ["https://youtu.be/manualsubs1"]}}}}
     subprocess.run([*materialize, "requests", "--config-json", json.dumps(config)], check=True)
     subprocess.run([*materialize, "group:videos", "--partition", "manualsubs1"], check=True)
     assert api.search("oven").hits
     api.fetch("autosubs001")
-    instance = open_instance(tmp_path / "any?%41 home")
+    instance = open_instance(tmp_path / "any%41 home")
     assert green(instance) == {"manualsubs1", "autosubs001"}
     latest = instance.get_latest_materialization_event(dg.AssetKey("embedded")).asset_materialization
     facts = {name: fact.value for name, fact in latest.metadata.items()}

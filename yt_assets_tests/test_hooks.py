@@ -328,7 +328,7 @@ def test_the_sensor_and_the_asset_write_pages(repo, home):
     instance = open_instance(home)
 
     def tick():
-        context = dg.build_sensor_context(instance, repository_def=defs.get_repository_def())
+        context = dg.build_sensor_context(instance, definitions=defs, resources=defs.resources)
         return session_sensor.evaluate_tick(context).run_requests
 
     assert not tick()

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from yt_assets import settings
-from yt_assets.defs.runs import sync_history
 from yt_assets.library import backups
 from yt_assets.library.backups import Backup as Backup
 from yt_assets.library.backups import Restored as Restored
 from yt_assets.records import Watcher
 from yt_assets.search import indexing
+from yt_assets.serve.runs import sync_history
 from yt_assets.serve.upkeep import keep_index_up
 
 

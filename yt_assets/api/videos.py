@@ -16,9 +16,7 @@ from yt_assets.records import Cue, Span, Video
 from yt_assets.sources.resolver import stored_video
 from yt_assets.sources.youtube.pacing import Pacer
 from yt_assets.sources.youtube.updating import update_notice
-from yt_assets.transcripts.sentences import sentences_of
-
-_PARAGRAPH_S = 20
+from yt_assets.transcripts.sentences import paragraphs_of
 
 
 @dataclass(frozen=True)
@@ -46,13 +44,7 @@ class VideoDetail:
 
     def paragraphs(self) -> list[Span]:
         """The transcript as whole sentences, about 20 seconds at a time."""
-        paragraphs: list[Span] = []
-        for sentence in sentences_of(self.cues):
-            if paragraphs and sentence.end_s - paragraphs[-1].start_s < _PARAGRAPH_S:
-                before = paragraphs.pop()
-                sentence = Span(before.start_s, sentence.end_s, f"{before.text} {sentence.text}")
-            paragraphs.append(sentence)
-        return paragraphs
+        return paragraphs_of(self.cues)
 
     def timed_lines(self) -> list[str]:
         return [f"[{text.timestamp(each.start_s)}] {each.text}" for each in self.paragraphs()]

@@ -12,6 +12,7 @@ from dagster._core.storage.schedules.sqlite import sqlite_schedule_storage
 from dagster._core.storage.sqlite_storage import DagsterSqliteStorage
 
 from yt_assets import file_sharing
+from yt_assets.errors import YtError
 from yt_assets.files import locked, write_atomically
 from yt_assets.home import find_home
 
@@ -43,7 +44,9 @@ class HomeStorage(DagsterSqliteStorage):
 
 def dagster_home(home: Path) -> Path:
     file, config = home / "dagster" / "dagster.yaml", Path(__file__).with_name("dagster.yaml").read_bytes()
-    if not file.is_file() or file_sharing.read_bytes(file) != config:
+    if (present := file_sharing.read_bytes(file) if file.is_file() else None) != config:
+        if present is not None and b"yt/lane" not in present:
+            raise YtError(f"{file.parent} is another Dagster instance. Move it, or set YT_HOME to another folder.")
         write_atomically(file, config)
     return file.parent
 

@@ -134,8 +134,8 @@ MIGRATIONS = [
     -- A playlist's first complete listing is recorded, so whatever comes later is an addition.
     ALTER TABLE subscriptions ADD COLUMN has_baseline BOOLEAN DEFAULT false;
 
-    UPDATE subscriptions SET has_baseline = (error IS NULL AND (polled_at IS NOT NULL OR has_gap))
-        OR subscription_id IN (SELECT subscription_id FROM sightings);
+    UPDATE subscriptions SET has_baseline = polled_at IS NOT NULL AND NOT has_gap
+        AND (error IS NULL OR subscription_id IN (SELECT subscription_id FROM sightings));
     UPDATE videos SET source = 'files' WHERE starts_with(url, 'file:');
     UPDATE videos SET replacing = true WHERE stage = 'embedded' AND retry_at IS NOT NULL;
     UPDATE videos SET retry_at = added_at WHERE failure_kind = 'needs_access' AND origin != 'history';

@@ -88,3 +88,13 @@ def _bounded(words: list[Span], max_size: int, cue_ends: set[float]) -> Iterator
         else:
             index += 1
     yield words[start:]
+
+
+def paragraphs_of(cues: Sequence[Cue], length_s: float = 20) -> list[Span]:
+    paragraphs: list[Span] = []
+    for sentence in sentences_of(cues):
+        if paragraphs and sentence.end_s - paragraphs[-1].start_s < length_s:
+            before = paragraphs.pop()
+            sentence = Span(before.start_s, sentence.end_s, f"{before.text} {sentence.text}")
+        paragraphs.append(sentence)
+    return paragraphs
