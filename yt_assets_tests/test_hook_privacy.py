@@ -1,10 +1,11 @@
 import json
 import random
+import re
 import string
 import time
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from yt_assets import api
@@ -81,6 +82,7 @@ def test_no_command_leaves_its_password(repo, home, password):  # noqa: F811
 
 @given(st.text(" '\"\\|;&()<>=$`-a", max_size=12), st.text(" '\"\\|;&()<>=$`", max_size=6))
 def test_no_punctuation_lets_a_word_through(before, after):
+    assume(not re.search("[|;&] +$", before))  # there it is a program
     assert "unter2" not in commands.outline(f"tool {before}hunter2{after}", None)
 
 
@@ -92,6 +94,7 @@ def test_no_punctuation_lets_a_word_through(before, after):
         ('git commit -m "Fix it" --no-verify', "git commit -m … --no-verify"),
         ("CI=1 npm run build --prefix=web", "CI=… npm run build --prefix=…"),
         ("echo src | sudo -S ls", "echo … | sudo -S …"),
+        ("mongosh -p ab;cd2 src", "mongosh -p … ; … src"),
         ("docker login -p src", "docker login -p …"),
     ],
 )

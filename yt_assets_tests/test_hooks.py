@@ -290,6 +290,8 @@ def test_opting_out_and_in(repo, home):
     api.memory_capture(True, str(repo))
     (marker := repo / projects.OPT_OUT_FILE).touch()
     hook("codex", "UserPromptSubmit", repo / "src", prompt="PRIVATE")
+    with pytest.raises(api.UsageError, match="keeps recording off"):
+        api.memory_capture(True, str(repo))
     marker.unlink()
     api.config_set("YT_MEMORY_CAPTURE_REPLIES", "true")
     hook("codex", "Stop", repo, last_assistant_message=f"Done, with {KEY}")

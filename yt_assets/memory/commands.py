@@ -23,10 +23,10 @@ _WITH_SUBCOMMANDS = frozenset(
 )
 _RUNNERS = frozenset("sudo time env xargs npx bunx uvx python python3 py".split())  # noqa: SIM905
 _PRINTERS = frozenset("echo printf write-output write-host".split())  # noqa: SIM905
-# Shell built-ins, and programs that are often on the session's PATH and not on the hook's.
+# Known as programs even after a runner, or alone.
 _PROGRAMS = (_WITH_SUBCOMMANDS | _RUNNERS | _PRINTERS) | frozenset(
-    """cd export set source . for if while ls cat grep rg pytest unittest mypy pyright tox black jest vitest tsc eslint
-    prettier playwright node get-content get-childitem select-string set-location remove-item""".split()  # noqa: SIM905
+    """cd ls pwd cat grep rg pytest unittest mypy pyright tox black jest vitest tsc eslint
+    prettier playwright node""".split()  # noqa: SIM905
 )
 _VERBS = frozenset(
     """add apply build check clean create delete deploy dev diff down edit exec fetch format get init install lint list
@@ -41,14 +41,17 @@ def outline(command: str, folder: Path | None) -> str:
     first, _, rest = command.strip()[:5000].replace("\\\n", " ").partition("\n")
     kept: list[str] = []
     words: list[str] = []  # of the command so far, as kept
-    for operator, word in _TOKEN.findall(first):
+    for token in _TOKEN.finditer(first):
+        operator, word = token.groups()
         if operator:
             kept.append(operator)
             words = [] if operator in _STARTS_A_COMMAND else [*words, operator]
         elif not words and (variable := re.match(r"[A-Z_][A-Z0-9_]*=", word)):
             kept.append(f"{variable[0]}{OMITTED}")
         else:
-            words.append(_argument(word, words, folder) if words else _program(word, folder))
+            words.append(
+                _argument(word, words, folder) if words else _program(word, first[: token.start()], first, folder)
+            )
             kept.append(words[-1])
             if folder and words[0] == "cd" and len(words) == 2:
                 folder = folder / words[1]
@@ -61,13 +64,11 @@ def checksum(command: str) -> str:
     return hashlib.sha256(" ".join(command.split()).encode(errors="replace")).hexdigest()[:2]
 
 
-def _program(word: str, folder: Path | None) -> str:
-    if word.lower() in _PROGRAMS:
-        return word
-    import shutil
-
-    is_installed = re.fullmatch(r"[\w.+-]{1,40}", word) and shutil.which(word)
-    return word if is_installed else _path(word, folder)
+def _program(word: str, before: str, line: str, folder: Path | None) -> str:
+    """An unknown word counts as one only where it is clearly meant so: not in `-p ab;cd`, nor alone on its line."""
+    is_clear = word != line and (not before or (before.rstrip()[-1] in "&|;" and before[-1].isspace()))
+    is_program = word.lower() in _PROGRAMS or (is_clear and re.fullmatch(r"[\w.+-]{1,40}", word, re.ASCII))
+    return word if is_program else _path(word, folder)
 
 
 def _argument(word: str, before: list[str], folder: Path | None) -> str:

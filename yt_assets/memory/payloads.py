@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import shlex
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -110,7 +109,11 @@ class Payload:
         given = _Fields(self._fields.get("toolinput args input") or call.get("args"))
         event["tool"] = _kept(name, 80)
         words = given.get("command cmd commandline")
-        command = shlex.join(map(str, words)) if isinstance(words, list) else given.text("command cmd commandline")
+        command = given.text("command cmd commandline")
+        if isinstance(words, list):  # so that a word with spaces in it stays one word
+            import shlex
+
+            command = shlex.join(map(str, words))
         patch = f"{command}\n{given.text('patch patchtext input')}"
         patched = re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", patch)
         path = given.text("filepath path targetfile notebookpath absolutepath")

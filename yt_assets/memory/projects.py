@@ -60,6 +60,8 @@ def of_folder(home: Path, folder: Path) -> Project:
 
 def set_recording(project: Project, on: bool) -> None:
     if on:
+        if (root := identity.root_for(project.home, project.key)) and has_opt_out_file(root):
+            raise UsageError(f"A file {OPT_OUT_FILE} in or above {root} keeps recording off. Delete it first.")
         project.off_switch.unlink(missing_ok=True)
     else:
         make_private(project.home)
