@@ -15,10 +15,10 @@ def find_home(chosen: str | None = None) -> Path:
     """`chosen`, else `YT_HOME`, else the user's data folder. It is made if need be, and kept from other accounts."""
     named = chosen or os.environ.get("YT_HOME")
     home = Path(named).expanduser().resolve() if named else default_home()
-    if is_in_use(CHECKOUT_DATA):
-        if not named and ((CHECKOUT_DATA / TO_MOVE).exists() or not is_in_use(home)):
-            home = CHECKOUT_DATA
-    elif home == CHECKOUT_DATA:  # as in an autostart entry from before the move
+    if _is_checkout() and _is_in_use(CHECKOUT_DATA):
+        if not named and ((CHECKOUT_DATA / TO_MOVE).exists() or not _is_in_use(home)):
+            home = CHECKOUT_DATA.resolve()
+    elif home == CHECKOUT_DATA.resolve():  # as in an autostart entry from before the move
         home = default_home()
     _keep_private(home)
     return home
@@ -27,16 +27,20 @@ def find_home(chosen: str | None = None) -> Path:
 def default_home() -> Path:
     import platformdirs
 
-    return platformdirs.user_data_path("yt-assets", appauthor=False)
+    return platformdirs.user_data_path("yt-assets", appauthor=False).resolve()
 
 
-def is_in_use(folder: Path) -> bool:
+def _is_in_use(folder: Path) -> bool:
     signs = ("library.duckdb", "memory", "config.env", "installed.json")
     return any((folder / name).exists() for name in signs) and not (folder / MOVED).exists()
 
 
 def is_left_in_checkout() -> bool:
-    return is_in_use(CHECKOUT_DATA) or (CHECKOUT_DATA / MOVED).exists()
+    return _is_checkout() and (_is_in_use(CHECKOUT_DATA) or (CHECKOUT_DATA / MOVED).exists())
+
+
+def _is_checkout() -> bool:
+    return CHECKOUT_DATA.with_name("workspace.yaml").is_file()
 
 
 @cache

@@ -37,6 +37,7 @@ def places(tmp_path, monkeypatch):
     monkeypatch.setattr(homes, "default_home", lambda: new)
     unpack_format_1(old)
     put(old / NOTE)
+    put(old.with_name("workspace.yaml"))
     return old, new
 
 

@@ -74,7 +74,7 @@ def config_unset(key: str, *, project: bool = False, trusted: bool = True) -> Ch
 
 
 def _change(key: str, value: str | None, project: bool) -> Changed:
-    file = Path(".env").resolve() if project else settings.config_file()
+    file = (Path(".env") if project else settings.config_file()).resolve()  # or a link would be replaced
     with locked(settings.find_home() / "locks" / "config"):
         os.close(os.open(file, os.O_CREAT | os.O_WRONLY, 0o600))
         if not project:

@@ -113,6 +113,8 @@ def sync(
     with watching() as watcher:
         found = api.subtitles_sync(video_id, lang, file, watcher=watcher)
     figures = f"offset {found.offset_s:+.2f} s, drift {found.drift:+.2%}, {found.error_at_end_s:+.2f} s at the end"
+    if found.verdict == "unclear":
+        figures = "no offset or drift within reach fits the speech better than chance"
     report(as_json, found, [f"{found.verdict}: {figures}"])
 
 

@@ -15,6 +15,7 @@ from yt_assets.transcripts.sentences import word_joiner, words_of
 
 MAX_QUOTE_LENGTH = 1000
 _MAX_SKIP_S = 120
+_FEW_WORDS = 5  # a negation in a longer gap mostly belongs to another statement
 _ELLIPSIS = re.compile(r"\[?(?:…|\.\.\.)\]?")
 _MIN_LIKENESS = 88
 _MIN_LETTERS_FOR_FUZZY = 12
@@ -55,6 +56,10 @@ class QuoteFinder:
             passages = [self.cite(part, anchor_s) for part in parts]
             if not all(0 <= after.start_s - before.start_s <= _MAX_SKIP_S for before, after in pairwise(passages)):
                 raise UsageError(f"The parts of a quote must be said in order, within {_MAX_SKIP_S} s of each other.")
+            for before, after in pairwise(passages):
+                skipped = [word.text for word in self._words if before.end_s <= word.start_s < after.start_s]
+                if len(skipped) <= _FEW_WORDS and "not" in _claims(" ".join(skipped)):
+                    raise UsageError(f'The ellipsis hides a negation: "{" ".join(skipped)}". Quote those words too.')
             return Span(passages[0].start_s, passages[-1].end_s, " … ".join(each.text for each in passages))
         passage = self.locate(quote, near_s)
         # A Korean quote may stop short of its last word's particle.

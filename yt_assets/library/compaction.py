@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 
+from yt_assets.errors import YtError
 from yt_assets.library import database
 from yt_assets.library.database import Connection, get_state, quoted, set_state, value
 
@@ -23,6 +24,17 @@ def request_compaction(db: Connection) -> None:
 def is_due(db: Connection) -> bool:
     wasteful = "SELECT free_blocks > ? + used_blocks / 5 FROM pragma_database_size() WHERE database_name = 'library'"
     return bool(get_state(db, _REQUESTED) or value(db, wasteful, _WORKING_BLOCKS))
+
+
+def erase_deleted(home: Path) -> None:
+    """After `request_compaction`, for a caller who is about to say that something is gone."""
+    if not compact_if_due(home):
+        with database.open_library(home) as db:
+            if get_state(db, _REQUESTED):
+                raise YtError(
+                    f"It is out of the library, but its words stay in {home / database.FILE_NAME} until the disk has "
+                    "room to write that file anew. Free some space; the next fetch or delete then does so."
+                )
 
 
 def compact_if_due(home: Path) -> bool:

@@ -180,7 +180,9 @@ def explained(error: duckdb.Error, path: Path) -> YtError:
     if re.search("Could not set lock|used by another process", said):
         return HeldError(f"Another program has {path} open. Close it and try again.")
     if re.search("not a valid DuckDB|Corrupt database|Could not read (?:enough|all) bytes|Serialization", said):
-        return YtError(f"The library {path} is damaged ({said}). Bring back a backup with `yt-ai restore --force`.")
+        return YtError(
+            f"The library {path} is damaged ({said}). Run `yt-ai restore` on a backup, with its force option."
+        )
     return YtError(f"The library {path} cannot be used: {said}")
 
 

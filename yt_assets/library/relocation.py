@@ -42,7 +42,8 @@ def move_out_of_checkout() -> str | None:
                 )
             with locked(old / "locks" / "memory"), database.library_lock(old):
                 try:
-                    _copy(old, draft, aside)
+                    _copy(old, draft)
+                    _publish(draft, aside)
                 except OSError as error:
                     return f"{waiting} once this is mended: {error}"
                 file_sharing.replace(old / home.TO_MOVE, old / home.MOVED)
@@ -80,7 +81,11 @@ def _processes_using(old: Path) -> list[int]:
                 named = process.environ().get("YT_HOME")
                 is_of_checkout = any(Path(word).is_relative_to(old.parent) for word in process.cmdline()[:2])
                 is_of_checkout |= Path(process.cwd()).is_relative_to(old.parent)
-                if Path(process.cwd(), Path(named).expanduser()).resolve() == old if named else is_of_checkout:
+                if (
+                    Path(process.cwd(), Path(named).expanduser()).resolve() == old.resolve()
+                    if named
+                    else is_of_checkout
+                ):
                     found.append(process.pid)
     return found
 
@@ -91,18 +96,29 @@ def _movable(old: Path) -> list[Path]:
     return [each for each in (*ours, *documents) if each.relative_to(old).parts[0] not in _STAYING]
 
 
-def _copy(old: Path, draft: Path, aside: Path) -> None:
-    new, entries = draft.parent, _movable(old)
-    new.mkdir(0o700, parents=True, exist_ok=True)
-    draft.mkdir(exist_ok=True)
-    for leftover in list(draft.iterdir()):
-        file_sharing.remove(leftover)
-    for entry in entries:
-        _copy_tree(entry, draft / entry.relative_to(old), entries)
+def _copy(old: Path, draft: Path) -> None:
+    """`draft` is made last: while it exists, a library beside it is taken for an earlier try's."""
+    partial, entries = draft.with_name(".copying"), _movable(old)
+    draft.parent.mkdir(0o700, parents=True, exist_ok=True)
+    file_sharing.remove(partial)
+    partial.mkdir()
+    try:
+        for entry in entries:
+            _copy_tree(entry, partial / entry.relative_to(old), entries)
+        draft.mkdir(exist_ok=True)
+        for earlier in list(draft.iterdir()):
+            file_sharing.remove(earlier)
+        for copied in list(partial.iterdir()):
+            file_sharing.replace(copied, draft / copied.name)
+    finally:
+        file_sharing.remove_if_unused(partial)
+
+
+def _publish(draft: Path, aside: Path) -> None:
+    new = draft.parent
     # A log left by another library would be replayed on this one.
     for name in {*(each.name for each in draft.iterdir()), f"{database.FILE_NAME}.wal"}:
         if name == "replaced" and (draft / name).is_dir():
-            (new / name).mkdir(exist_ok=True)
             shutil.copytree(draft / name, new / name, dirs_exist_ok=True)
             continue
         if os.path.lexists(new / name):

@@ -13,6 +13,7 @@ _HZ, _EDGE_S = 50, 0.3
 _FIRST_STRETCH_S = 240
 _NOTICEABLE_S = 0.3
 _MIN_CUES, _MIN_EVIDENCE = 5, 0.15
+_SHUFFLES, _MARGIN = 4, 1.2
 Times = NDArray[np.float64]
 
 
@@ -32,6 +33,26 @@ def measure(cue_starts: Sequence[float], voiced: Sequence[tuple[float, float]]) 
     if len(cue_starts) < _MIN_CUES or not voiced:
         raise YtError(f"Measuring sync needs audible speech and at least {_MIN_CUES} cues.")
     starts, onset = np.array(sorted(cue_starts)), _onset_strength(voiced)
+    shift, rate, evidence = _best_fit(starts, onset)
+    origin, length = float(starts[0]), max(float(starts[-1] - starts[0]), 1)
+    drift = rate / (1 - rate)
+    offset_s, error_at_end_s = (shift - rate * origin) / (1 - rate), shift + rate * length
+    on_speech = float((_at(onset, starts - rate * (starts - origin) - shift) > 0.3).mean())
+    verdict = "drifts" if abs(rate * length) > _NOTICEABLE_S else "in sync" if abs(shift) <= _NOTICEABLE_S else "offset"
+    if evidence < _MIN_EVIDENCE or (verdict != "in sync" and evidence < _MARGIN * _fit_by_chance(starts, onset)):
+        verdict = "unclear"
+    return Sync(round(offset_s, 2), round(drift, 5), round(error_at_end_s, 2), round(on_speech, 2), verdict)
+
+
+def _fit_by_chance(starts: Times, onset: Times) -> float:
+    """Among so many offsets and drifts, one fits any cues a little. This is how well, with their gaps shuffled."""
+    random = np.random.default_rng(0)
+    shuffled = (starts[0] + np.cumsum([0, *random.permutation(np.diff(starts))]) for _ in range(_SHUFFLES))
+    return max(_best_fit(each, onset)[2] for each in shuffled)
+
+
+def _best_fit(starts: Times, onset: Times) -> tuple[float, float, float]:
+    """The shift of the first cue, its growth in each second, and the mean onset strength under the cues."""
     origin = float(starts[0])
     shift, rate, shift_reach, rate_reach = 0.0, 0.0, MAX_OFFSET_S + MAX_DRIFT * origin, MAX_DRIFT
     span = max(_FIRST_STRETCH_S, starts[min(40, len(starts) - 1)] - origin)
@@ -47,18 +68,8 @@ def measure(cue_starts: Sequence[float], voiced: Sequence[tuple[float, float]]) 
         best_rate, best_shift = np.unravel_index(evidence.argmax(), evidence.shape)
         shift, rate = float(shifts[best_shift]), float(rates[best_rate])
         if len(used) == len(starts):
-            break
+            return shift, rate, float(evidence.max())
         shift_reach, rate_reach, span = 0.5, 0.6 / length, span * 2
-    drift = rate / (1 - rate)
-    offset_s, error_at_end_s = (shift - rate * origin) / (1 - rate), shift + rate * length
-    on_speech = float((_at(onset, starts - rate * (starts - origin) - shift) > 0.3).mean())
-    if evidence.max() < _MIN_EVIDENCE:
-        verdict = "unclear"
-    else:
-        verdict = (
-            "drifts" if abs(rate * length) > _NOTICEABLE_S else "in sync" if abs(shift) <= _NOTICEABLE_S else "offset"
-        )
-    return Sync(round(offset_s, 2), round(drift, 5), round(error_at_end_s, 2), round(on_speech, 2), verdict)
 
 
 def _onset_strength(voiced: Sequence[tuple[float, float]]) -> Times:
