@@ -4,7 +4,6 @@ from pathlib import Path
 
 from yt_assets import settings
 from yt_assets.api.arguments import check_count
-from yt_assets.api.memory_search import Recalled, memory_forget, memory_purge_project, memory_query  # noqa: F401
 from yt_assets.errors import UsageError
 from yt_assets.memory import brief, handoffs, hook, notes, projects, results, upkeep
 from yt_assets.memory.consolidating import consolidate
