@@ -9,7 +9,6 @@ readers keep open or mapped is never replaced: its successor gets a new name, an
 """
 
 import os
-import shutil
 import sys
 import time
 from collections.abc import Callable
@@ -58,6 +57,8 @@ def remove_if_unused(path: Path) -> bool:
 def _remove(path: Path) -> None:
     with suppress(FileNotFoundError):
         if path.is_dir() and not path.is_symlink():
+            import shutil  # the hook has no time for it
+
             shutil.rmtree(path)
         else:
             path.unlink()

@@ -8,7 +8,6 @@ from typing import Literal
 from yt_assets import settings
 from yt_assets.api.arguments import Day, parse_day
 from yt_assets.api.outputs import output_path
-from yt_assets.api.videos import VideoDetail
 from yt_assets.documents.typesetting.pdf import Rendered, typeset
 from yt_assets.documents.vault import Vault, write_vault
 from yt_assets.errors import UsageError
@@ -102,5 +101,4 @@ def export(
     with open_library(home) as db:
         chosen = videos.newest(db, None, day, clean(channel or "") or None, None, 0)
     folder = Path(out).expanduser().resolve() if out else home / "export"
-    progress = (watcher or Watcher()).overall
-    return write_vault(home, folder, chosen, lambda video, cues: VideoDetail(video, cues=cues).paragraphs(), progress)
+    return write_vault(home, folder, chosen, (watcher or Watcher()).overall)

@@ -12,7 +12,9 @@ from yt_assets.media.scenes import find_scenes
 from yt_assets.media.stills import Format, contact_sheet, stills
 from yt_assets.records import Progress, Video, link_to
 from yt_assets.settings import Settings
-from yt_assets.sources.youtube.streams import Streams, scratch_folder
+from yt_assets.sources.base import Media
+from yt_assets.sources.registry import open_media
+from yt_assets.sources.youtube.streams import scratch_folder
 
 _SCAN_HEIGHT = 240
 
@@ -40,16 +42,16 @@ def check_time(video: Video, at_s: float) -> None:
 
 
 def frames_at(
-    settings: Settings, video: Video, times: Sequence[float], image_format: Format, streams: Streams | None = None
+    settings: Settings, video: Video, times: Sequence[float], image_format: Format, media: Media | None = None
 ) -> list[Frame]:
-    streams = streams or Streams(settings, video.video_id, video.url)
+    media = media or open_media(settings, video)
     paths = {}
     for at_s in sorted(times):
         check_time(video, at_s)
         paths[at_s] = settings.home / "frames" / f"{video.video_id}_{round(at_s, 3):.9g}s.{image_format}"
     # A local file can be replaced under the same id.
-    if missing := [at_s for at_s, path in paths.items() if streams.is_local or not path.is_file()]:
-        if not (pictures := stills(streams.seekable_picture(720), missing, image_format)):
+    if missing := [at_s for at_s, path in paths.items() if media.is_local or not path.is_file()]:
+        if not (pictures := stills(media.seekable_picture(720), missing, image_format)):
             raise _only_sound(video)
         for at_s, picture in zip(missing, pictures, strict=True):
             write_atomically(paths[at_s], picture)
@@ -58,16 +60,16 @@ def frames_at(
 
 def distinct_frames(settings: Settings, video: Video, limit: int, progress: Progress) -> Scenes:
     """Scans the smallest copy of the picture, and fetches only the chosen frames at full size."""
-    streams = Streams(settings, video.video_id, video.url)
+    media = open_media(settings, video)
     with scratch_folder(settings) as folder:
-        scenes = find_scenes(str(streams.picture(folder, progress, _SCAN_HEIGHT)), limit, progress)
+        scenes = find_scenes(str(media.picture(folder, progress, _SCAN_HEIGHT)), limit, progress)
     if not scenes:
         raise _only_sound(video)
     progress("fetching frames", 0, 1)
     # Whole seconds, which is how they will be cited.
     times = [max(int(each.at_s), math.ceil(each.start_s)) for each in scenes]
     times = list(dict.fromkeys(min(at_s, video.duration_s or at_s) for at_s in times))
-    frames = frames_at(settings, video, times, "png", streams)
+    frames = frames_at(settings, video, times, "png", media)
     sheet = settings.home / "frames" / f"{video.video_id}_scenes.jpg"
     write_atomically(sheet, contact_sheet([frame.path.read_bytes() for frame in frames]))
     return Scenes(frames, sheet)

@@ -17,7 +17,8 @@ from yt_assets.media import ass, fonts, reel
 from yt_assets.media.programs import require_ffmpeg
 from yt_assets.records import Progress, Video
 from yt_assets.settings import Settings
-from yt_assets.sources.youtube.streams import Streams, scratch_folder
+from yt_assets.sources.registry import open_media
+from yt_assets.sources.youtube.streams import scratch_folder
 
 _PARALLEL_DOWNLOADS = 4
 _CREDIT_SIZE = 100
@@ -85,18 +86,18 @@ def _keep(home: Path, made: list[tuple[Path, float, str]], folder: Path) -> Path
 class _Cutter:
     def __init__(self, settings: Settings, videos: dict[str, Video], font: str, folder: Path) -> None:
         self._font, self._folder = font, folder
-        self._streams = {video_id: Streams(settings, video_id, video.url) for video_id, video in videos.items()}
+        self._media = {video_id: open_media(settings, video) for video_id, video in videos.items()}
         self._encoders = threading.Semaphore(max(2, (os.cpu_count() or 1) // 4))
 
     def cut(self, number: int, clip: Clip) -> tuple[Path, float, str] | YtError:
-        target, streams = self._folder / f"clip-{number:03}.mov", self._streams[clip.video_id]
+        target, media = self._folder / f"clip-{number:03}.mov", self._media[clip.video_id]
         span, copies = (clip.start_s, clip.end_s), [target.with_suffix(suffix) for suffix in (".mkv", ".mka")]
         credit = f"{text.shorten(clip.title or clip.video_id, _CREDIT_SIZE)} · {text.timestamp(clip.start_s)}"
         shown = (0, clip.duration_s + 1)
         labels = ass.script(self._font, [(*shown, ass.CREDIT, [credit]), (*shown, ass.LABEL, [clip.label])])
         try:
-            picture = reel.section_of(streams.seekable_picture(720), "picture", *span, copies[0])
-            if (sound := reel.section_of(streams.seekable_sound(), "sound", *span, copies[1])) is None:
+            picture = reel.section_of(media.seekable_picture(720), "picture", *span, copies[0])
+            if (sound := reel.section_of(media.seekable_sound(), "sound", *span, copies[1])) is None:
                 raise YtError("It has no sound.")
             with self._encoders:
                 return target, reel.make_clip(picture, sound, clip.duration_s, labels, target), clip.label

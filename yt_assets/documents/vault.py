@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -14,8 +14,9 @@ from yt_assets.documents.rendering import render
 from yt_assets.files import write_atomically
 from yt_assets.library import made_files, summaries, transcripts
 from yt_assets.library.database import open_library
-from yt_assets.records import Cue, Progress, Span, Video
+from yt_assets.records import Progress, Video
 from yt_assets.text import file_name
+from yt_assets.transcripts.sentences import paragraphs_of
 
 # With the number of a newer text that was written beside an edited note.
 _ID_IN_NAME = re.compile(r".* \((?P<id>[\w-]+)\)(?P<number>\.\d+)?\.md")
@@ -37,13 +38,7 @@ class Vault:
     kept: list[Path]  # edited notes. The newer text went into a numbered file beside each
 
 
-def write_vault(
-    home: Path,
-    folder: Path,
-    videos: Sequence[Video],
-    paragraphs_of: Callable[[Video, list[Cue]], list[Span]],
-    progress: Progress,
-) -> Vault:
+def write_vault(home: Path, folder: Path, videos: Sequence[Video], progress: Progress) -> Vault:
     """A note is known by the id in its name, so it may be renamed or moved within the folder."""
     paths, written, kept = _notes_by_id(folder), 0, []
     with open_library(home) as db:
@@ -66,7 +61,7 @@ def write_vault(
                 "note.md.jinja",
                 video=video,
                 summary=summary,
-                paragraphs=paragraphs_of(video, transcript.cues),
+                paragraphs=paragraphs_of(transcript.cues),
                 properties=_properties(video, transcript.lang),
             )
             if not made_files.began_as(path, content):

@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import pyarrow as pa
+from duckdb.func import PythonUDFType
+from duckdb.sqltypes import DOUBLE, VARCHAR
 
 from yt_assets.errors import UsageError
 from yt_assets.library.copies import open_copy
 from yt_assets.library.database import NO_DOWNLOADS, Connection
 from yt_assets.library.views import VIEWS
+from yt_assets.records import link_to
 
 MAX_ROWS = 1_000_000
 _OPTIONS = NO_DOWNLOADS | {"memory_limit": "2GB", "python_enable_replacements": False}
@@ -48,9 +52,14 @@ def _confine(db: Connection) -> None:
     # A view looks for a table in its own catalog first, so the tables are named in full.
     tables = db.execute("SELECT table_name FROM duckdb_tables() WHERE database_name = 'library'").fetchall()
     aliases = ", ".join(f"{table} AS NOT MATERIALIZED (FROM library.{table})" for (table,) in tables)
+    db.create_function("link_to", _links, [VARCHAR, DOUBLE], VARCHAR, type=PythonUDFType.ARROW)
     for name, definition in VIEWS.items():
         db.execute(f"CREATE VIEW {name} AS WITH {aliases} {definition}")
     db.execute("SET TimeZone = 'UTC'; SET enable_external_access = false; SET lock_configuration = true")
+
+
+def _links(urls: Any, seconds: Any) -> Any:
+    return pa.array(map(link_to, urls.to_pylist(), seconds.to_pylist()), pa.string())
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -2,7 +2,6 @@
 
 from yt_assets.library.videos import WITH_STATUS
 
-_AT = """printf(if(starts_with(url, 'file:'), '%s#t=%d', '%s&t=%ds'), url, floor(start_s)::INTEGER)"""
 _LATEST_SUMMARIES = "(FROM summaries QUALIFY version = max(version) OVER (PARTITION BY video_id))"
 _HIGHLIGHTS = '[{"start_s": "DOUBLE", "end_s": "DOUBLE", "label": "VARCHAR", "quote": "VARCHAR"}]'
 
@@ -16,8 +15,8 @@ VIEWS = {
             SELECT video_id,
                 string_agg(array_to_string([s.text FOR s IN sentences], ' '), ' ' ORDER BY position) AS text
             FROM chunks WHERE kind = 'speech' GROUP BY video_id) USING (video_id)""",
-    "sentences": f"""
-        SELECT video_id, start_s, end_s, text, chapter, {_AT} AS link
+    "sentences": """
+        SELECT video_id, start_s, end_s, text, chapter, link_to(url, start_s) AS link
         FROM (SELECT video_id, chapter, unnest(sentences, max_depth := 2) FROM chunks WHERE kind = 'speech')
         JOIN videos USING (video_id)""",
     "words": """
@@ -25,7 +24,7 @@ VIEWS = {
         FROM (SELECT video_id, unnest(cues) AS cue FROM cue_pages)""",
     "summaries": f"SELECT video_id, summary_md, qa, model, created_at FROM {_LATEST_SUMMARIES}",
     "highlights": f"""
-        SELECT video_id, start_s, end_s, label, quote, {_AT} AS link
+        SELECT video_id, start_s, end_s, label, quote, link_to(url, start_s) AS link
         FROM (SELECT video_id, unnest(from_json(highlights, '{_HIGHLIGHTS}'), max_depth := 2) FROM {_LATEST_SUMMARIES})
         JOIN videos USING (video_id)""",
     "translations": "SELECT video_id, lang, start_s, end_s, source, text, saved_at FROM translations",

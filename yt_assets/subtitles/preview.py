@@ -13,7 +13,8 @@ from yt_assets.media.programs import require_ffmpeg
 from yt_assets.media.stills import stills
 from yt_assets.records import Progress
 from yt_assets.settings import Settings
-from yt_assets.sources.youtube.streams import Streams, scratch_folder, three_letter_code
+from yt_assets.sources.registry import open_media
+from yt_assets.sources.youtube.streams import scratch_folder, three_letter_code
 from yt_assets.subtitles import formats, sync
 from yt_assets.subtitles.cues import Subtitle, subtitles_of
 from yt_assets.subtitles.script import Script
@@ -24,10 +25,6 @@ class Preview:
     at_s: float
     text: str
     path: Path
-
-
-def _streams(settings: Settings, script: Script) -> Streams:
-    return Streams(settings, script.video.video_id, script.video.url)
 
 
 def _subtitles(script: Script) -> list[Subtitle]:
@@ -41,7 +38,7 @@ def measure_sync(settings: Settings, script: Script, starts: Sequence[float] | N
 
     starts = starts or [each.start_s for each in _subtitles(script)]
     with scratch_folder(settings) as folder:
-        sound = _streams(settings, script).sound(folder, progress)
+        sound = open_media(settings, script.video).sound(folder, progress)
         progress("finding speech", 0, 1)
         return sync.measure(starts, voiced_times(sound))
 
@@ -55,8 +52,8 @@ def preview(settings: Settings, script: Script, times: Sequence[float]) -> list[
         max(third, key=lambda each: len("".join(each.lines))) for third in thirds if third
     ]
     moments, pictures = [round((each.start_s + each.end_s) / 2, 2) for each in chosen], []
-    if not (streams := _streams(settings, script)).is_only_text:
-        pictures = stills(streams.seekable_picture(720), moments)
+    if not (media := open_media(settings, script.video)).is_only_text:
+        pictures = stills(media.seekable_picture(720), moments)
     previews = []
     for index, (subtitle, at_s) in enumerate(zip(chosen, moments, strict=True)):
         path = settings.home / "frames" / f"{script.video.video_id}_{script.lang}_{at_s:.0f}s.jpg"
@@ -69,13 +66,13 @@ def preview(settings: Settings, script: Script, times: Sequence[float]) -> list[
 def embed(settings: Settings, script: Script, burn: bool, out: Path, progress: Progress) -> Path:
     require_ffmpeg()
     script.require_complete()
-    lang, subtitles, streams = text.base_language(script.lang), subtitles_of(script), _streams(settings, script)
+    lang, subtitles, media = text.base_language(script.lang), subtitles_of(script), open_media(settings, script.video)
     with scratch_folder(settings) as folder:
         file = folder / ("cues.ass" if burn else "cues.srt")
         file.write_text(
             formats.as_ass(subtitles, fonts.family_for(lang)) if burn else formats.as_srt(subtitles), "utf-8"
         )
-        sound, picture = streams.sound(folder, progress, best=True), streams.picture(folder, progress, 1080)
+        sound, picture = media.sound(folder, progress, best=True), media.picture(folder, progress, 1080)
         progress("encoding" if burn else "adding the track", 0, 1)
         made = folder / f"made{out.suffix}"
         captioning.add_subtitles(picture, sound, file, made, None if burn else three_letter_code(lang))
