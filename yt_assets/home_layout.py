@@ -19,7 +19,7 @@ _NAMES = {
     "downloads": rf"{_ID}|tmp\w{{8}}",
     "frames": rf"{_ID}_.+\.(?:png|jpg)",
     "index": r"manifest\.jsonl|[0-9a-f]{12}",
-    "jobs": r"[0-9a-f]{12}\..+|.+\.log",
+    "jobs": r"[0-9a-f]{12,16}\..+",
     "locks": r"[a-z-]+",
     "logs": r"common\.jsonl(?:\.\d+)?|(?:daemon|hook-trouble|worker)\.log",
     "memory": "events|history|off|places|wiki",

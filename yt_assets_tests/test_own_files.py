@@ -1,10 +1,13 @@
 """We overwrite and delete only what we made, and a backup holds what links lead to."""
 
+import shutil
+from types import SimpleNamespace
+
 import pytest
 
 from yt_assets import api
 from yt_assets.documents import erasing, vault
-from yt_assets.library import backups
+from yt_assets.library import backups, compaction
 from yt_assets.library.database import open_library
 from yt_assets_tests.test_formats import unpack_format_1
 from yt_assets_tests.test_home import put
@@ -74,6 +77,16 @@ def test_export_reads_only_the_transcripts_that_changed(home, monkeypatch):
         db.execute("UPDATE videos SET title = 'Renamed' WHERE video_id = 'korean00001'")
     next((home / "export").rglob("*(autosubs001).md")).unlink()
     assert api.export().written == 3 and sorted(read) == ["autosubs001", "cooking0002", "korean00001"]
+
+
+def test_erasing_from_a_full_disk_does_not_pass_for_done(home, monkeypatch):
+    with open_library(home) as db:
+        compaction.request_compaction(db)
+    with monkeypatch.context() as full, pytest.raises(api.YtError, match="words stay"):
+        full.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
+        compaction.erase_deleted(home)
+    compaction.erase_deleted(home)
+    assert not compaction.compact_if_due(home)
 
 
 def test_a_linked_vault_is_backed_up_and_restored_through_its_link(home, tmp_path):

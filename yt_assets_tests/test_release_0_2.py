@@ -24,6 +24,7 @@ def assert_whole(home):
     assert api.show("private0001").video.failure.kind == "needs_access"
     assert api.show("korean00001").transcript == " ".join(TALKS["korean00001"])
     assert api.show("file-68a847d3a669").transcript == " ".join(TALKS["astronomy02"])
+    assert {each.video_id for each in api.list_videos() if each.source == "files"} == {"file-68a847d3a669"}
     assert "one spoon at a time" in api.show("cooking0002").transcript
     summary = api.show("manualsubs1").summary
     assert (summary.highlights[0].label, summary.qa[0].a) == ("The night before", "Forty minutes.")

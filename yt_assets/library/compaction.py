@@ -33,7 +33,7 @@ def erase_deleted(home: Path) -> None:
             if get_state(db, _REQUESTED):
                 raise YtError(
                     f"It is out of the library, but its words stay in {home / database.FILE_NAME} until the disk has "
-                    "room to write that file anew. Free some space; the next fetch or delete then does so."
+                    "room to write that file anew. Free some space; the next delete then does so."
                 )
 
 
