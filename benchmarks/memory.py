@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import mean, median, quantiles
 
 from benchmarks.programs import Program, queries_in, timed_call
-from yt_assets.api import memory
+from yt_assets import api
 from yt_assets.memory import events, projects
 
 SCRIPTS = Path(sys.executable).parent
@@ -31,10 +31,10 @@ def spread(seconds: list[float]) -> str:
 
 def quality(folder: Path) -> None:
     for note in notes_in(folder):
-        memory.memory_write(note["text"], note["title"], note["project"])
+        api.memory_write(note["text"], note["title"], note["project"])
     ranks = []
     for query in queries_in(folder):
-        found = memory.memory_query(query["query"], query["project"]).memories
+        found = api.memory_query(query["query"], query["project"]).memories
         ranks.append(next((place for place, each in enumerate(found, 1) if each.title in query["titles"]), 99))
     print(
         f"{folder.name}: hit@1 {mean(r == 1 for r in ranks):.3f}, hit@5 {mean(r <= 5 for r in ranks):.3f}", flush=True

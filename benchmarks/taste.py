@@ -37,7 +37,9 @@ def main() -> None:
         home = Path(scratch)
         programs.Program(Path(sys.executable).parent, home, youtube.env).cli("fetch", *channel_of)
         os.environ["YT_HOME"] = scratch
-        means = with_snapshot(home, lambda s: {key: s.vectors_of(each).mean(axis=0) for key, each in s.by_id.items()})
+        means = with_snapshot(
+            home, lambda s: {key: s.vectors_at(each.rows).mean(axis=0) for key, each in s.by_id.items()}
+        )
         shares: dict[str, list[Counter[str]]] = {"ours": [], "one centroid": []}
         for main_interest, other in [*combinations(by_channel, 2), *combinations(reversed(by_channel), 2)]:
             chance = random.Random(main_interest + other)

@@ -1,19 +1,19 @@
 import shutil
-import threading
 import unicodedata
 from itertools import pairwise
 
+import duckdb
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from yt_assets import api
+from yt_assets import api, file_sharing
 from yt_assets.library.database import open_library
-from yt_assets.search import hnsw
+from yt_assets.search import ann, indexing, keywords
 from yt_assets.search.binary_index import BinaryIndex
-from yt_assets.search.manifest import read_manifest
-from yt_assets_tests.conftest import cli, cli_json, eventually, isolate
+from yt_assets.search.snapshot import with_snapshot
+from yt_assets_tests.conftest import cli, cli_json, isolate
 from yt_assets_tests.talks import TALKS, publish_talks
 from yt_assets_tests.youtube import ODDITIES, write_example
 
@@ -33,7 +33,7 @@ def built(standin, tmp_path_factory):
                 gap=2,
                 title="Zugzwang lecture",
                 channel=ODDITIES,
-                published="2020-05-01T12:00:00Z",
+                published="2020-05-01T15:30:00Z",
                 description="0:00 Opening\n8:00 Quokka interlude\n16:07 Ending",
             )
         )
@@ -122,7 +122,9 @@ def test_ten_results_are_ten_moments_even_under_a_filter():
     assert all(before.end_s <= after.start_s for before, after in pairwise(hits))
 
 
-def test_filters():
+def test_filters(monkeypatch):
+    monkeypatch.setenv("YT_TIMEZONE", "UTC")
+
     def videos(**filters):
         return {hit.video_id for hit in api.search("the planet", k=50, **filters).hits}
 
@@ -132,6 +134,24 @@ def test_filters():
     assert videos(until="2020-05-01") == videos(channel=ODDITIES) == {"longproof01"}
     assert videos(since="2020-05-02") == set(TALKS)
     assert "filters" in api.search("planet", lang="fr").note
+
+
+@pytest.mark.parametrize(("zone", "day"), [("Asia/Seoul", "2020-05-02"), ("America/New_York", "2020-05-01")])
+def test_days_are_the_users(monkeypatch, zone, day):
+    monkeypatch.setenv("YT_TIMEZONE", zone)
+    assert {(hit.video_id, hit.published_at) for hit in api.search("proof", since=day, until=day).hits} == {
+        ("longproof01", day)
+    }
+    other = ({"2020-05-01", "2020-05-02"} - {day}).pop()
+    assert not api.search("proof", since=other, until=other).hits
+    assert api.search("proof", since="0001-01-01", until="9999-12-31").hits
+
+
+def test_a_file_is_named_by_its_path(tmp_path):
+    (file := tmp_path / "talk.srt").write_text("1\n00:00:01,000 --> 00:00:04,000\nThe planet of the wombats.\n")
+    api.fetch(str(file))
+    liked = api.like(str(file))
+    assert [hit.video_id for hit in api.search("planet", video=str(file), liked=True).hits] == [liked.video_id]
 
 
 def test_saved_summaries_count():
@@ -146,28 +166,18 @@ def test_saved_summaries_count():
 
 
 def test_search_goes_through_the_hnsw_index(home, monkeypatch):
-    manifest = read_manifest(home)
-    vector = manifest.vectors()[5].astype(np.float32)
-    reader = hnsw.reader(hnsw.current_file(manifest))
-    assert "HNSW_INDEX_SCAN" in reader.plan(vector, 60)
-    assert reader.nearest(vector, 60)[0] == 5
-    monkeypatch.setattr(reader, "nearest", lambda *arguments: np.array([5]))
     monkeypatch.setattr(BinaryIndex, "shortlist", lambda *arguments: np.array([], int))
-    assert len(api.search("planets", mode="vector").hits) == 1
+    monkeypatch.setattr(ann, "MAX_CLUSTERS", 20)
+    indexing.update(home, rebuild=True)
+    api.update_index()
+    assert top("the largest planet", mode="vector") == ("astronomy01", 6)
+    snapshot = with_snapshot(home, lambda each: each)
+    vector = snapshot.vectors_at(np.array([5]))[0]
+    assert "HNSW_INDEX_SCAN" in snapshot.ann.plan(vector, 10)
+    assert 5 in (proposed := snapshot.ann.by_graph(vector, 10)) and len(proposed) < len(snapshot.live_rows)
 
 
-def test_only_a_server_loads_a_large_graph(home, monkeypatch):
-    monkeypatch.setattr(hnsw, "_QUICK_TO_LOAD_ROWS", 1)
-    monkeypatch.setattr("yt_assets.search.snapshot.stays", threading.Event())
-    hnsw.reader.cache_clear()
-    reader = hnsw.reader(hnsw.current_file(read_manifest(home)))
-    assert top("the largest planet", mode="vector")[0] == "astronomy01" and not reader.is_worth_asking
-    api.warm_up()
-    assert eventually(lambda: reader.is_worth_asking, 60)
-    assert top("the largest planet", mode="vector")[0] == "astronomy01"
-
-
-def test_signs_shortlist_the_nearest_in_any_number_of_dimensions():
+def test_bits_shortlist_the_nearest_in_any_number_of_dimensions():
     random = np.random.default_rng(0)
     vectors = (random.normal(size=(20_000, 200)) + 1).astype(np.float16)
     made = BinaryIndex.of(vectors)
@@ -178,12 +188,12 @@ def test_signs_shortlist_the_nearest_in_any_number_of_dimensions():
 
 
 def test_new_videos_are_found_before_and_after_the_index_takes_them(youtube, home):
-    before = hnsw.current_file(read_manifest(home))
+    before = indexing.update(home).ann_name
     api.fetch("autosubs001")
-    assert hnsw.current_file(read_manifest(home)) == before
+    assert indexing.update(home).ann_name == before
     assert top("sourdough bread", mode="vector")[0] == "autosubs001"
     api.update_index()
-    assert hnsw.unindexed_rows(read_manifest(home)) == 0
+    assert ann.unindexed_rows(indexing.update(home)) == 0
     assert top("sourdough bread", mode="vector")[0] == "autosubs001"
 
 
@@ -194,13 +204,79 @@ def test_deleted_videos_never_come_back():
     assert len(api.search("prime numbers lemma", k=5).hits) == 5
 
 
-@pytest.mark.parametrize("pattern", ["manifest.jsonl", "vectors.f16", "hnsw-*", "meta.json", "*.idx", "*.store"])
+@pytest.mark.parametrize("pattern", ["*manifest.jsonl", "vectors.f16", "hnsw-*", "meta.json", "*.idx", "*.store"])
 @pytest.mark.parametrize("harm", ["delete", "truncate"])
 def test_damaged_indexes_heal(home, pattern, harm):
     damaged = list((home / "index").rglob(pattern))
     for file in damaged:
         file.unlink() if harm == "delete" else file.write_bytes(file.read_bytes()[:20])
     assert damaged and top("rings of Saturn") == ("astronomy01", 12)
+
+
+@pytest.mark.parametrize(
+    ("target", "error", "raised"),
+    [
+        ("yt_assets.search.moments.rank", ValueError, ValueError),
+        ("yt_assets.search.ann._connect", duckdb.OutOfMemoryException, MemoryError),
+        ("yt_assets.search.ann._connect", duckdb.IOException, duckdb.IOException),
+    ],
+)
+def test_an_error_without_damage_leaves_the_index_alone(home, monkeypatch, target, error, raised):
+    def fail(*_, **__):
+        raise error("injected")
+
+    api.save_summary("cooking0002", "Rice.")  # so that the keyword index has deletions too
+    before = {file: file.stat().st_mtime_ns for file in (home / "index").rglob("*") if file.suffix != ".lock"}
+    monkeypatch.setattr(target, fail)
+    with pytest.raises(raised):
+        api.search("rings of Saturn")
+    assert before == {file: file.stat().st_mtime_ns for file in before}
+
+
+def test_only_our_own_files_are_cleaned_up(home):
+    theirs = ["topics.md", "manifest.json", "manifest.jsonl", "202401011200/notes.md", "photos/keywords/a"]
+    earlier = ["0123456789ab/vectors.f16", "0123456789ab/keywords/meta.json", "0123456789ab/hnsw-5-0a0a0a0a.duckdb"]
+    for name in theirs + earlier:
+        (home / "index" / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / "index" / name).write_text('{"folder": "mine"}')
+    (draft := home / "index/.manifest.jsonl.0a0a0a0a").write_text('{"folder": "0123456789ab", "model": null}\n')
+    indexing.VideoIndex(home).manifest_file.unlink()
+    assert top("rings of Saturn") == ("astronomy01", 12)
+    assert all((home / "index" / name).read_text() == '{"folder": "mine"}' for name in theirs)
+    assert not draft.exists() and not (home / "index/0123456789ab").exists()
+
+
+def holds(home, word):
+    return any(word in file.read_bytes() for file in (home / "index").rglob("*") if file.is_file())
+
+
+@pytest.mark.parametrize("is_mapped_on_windows", [False, True])
+def test_delete_leaves_no_words_in_the_index(home, monkeypatch, is_mapped_on_windows):
+    assert top("quokka")[0] == "longproof01" and holds(home, b"uokka") and holds(home, b"Zugzwang")
+    if is_mapped_on_windows:
+        remove = file_sharing.remove_if_unused
+        monkeypatch.setattr(file_sharing, "remove_if_unused", lambda path: not path.is_dir() and remove(path))
+    api.delete("longproof01")
+    assert not holds(home, b"uokka") and not holds(home, b"ugzwang")
+    assert top("rings of Saturn") == ("astronomy01", 12)
+
+
+def test_words_that_a_killed_update_left_are_erased(home):
+    manifest = indexing.update(home)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(type(manifest), "save", lambda self: exit())
+        api.save_summary("cooking0002", "Xylophagous.")
+    assert holds(home, b"ylophag") and not keywords.is_damaged(manifest.keyword_folder)
+    api.delete("cooking0002")
+    assert not holds(home, b"ylophag")
+
+
+def test_a_question_mark_in_the_homes_path(built, tmp_path, monkeypatch):
+    shutil.copytree(built, odd := tmp_path / "what?" / "home", ignore=shutil.ignore_patterns("index"))
+    monkeypatch.setenv("YT_HOME", str(odd))
+    indexing.update(odd)
+    assert indexing.VideoIndex(odd).build_ann().ann_name
+    assert top("rings of Saturn") == ("astronomy01", 12)
 
 
 def test_a_library_put_back_from_a_copy_is_noticed(home, built):
@@ -212,7 +288,7 @@ def test_a_library_put_back_from_a_copy_is_noticed(home, built):
 
 def test_search_does_not_wait_for_a_writer(home):
     with open_library(home):
-        assert cli_json("search", "rings of Saturn")[0]["video_id"] == "astronomy01"
+        assert cli_json("search", "rings of Saturn", "--video", "astronomy01")[0]["video_id"] == "astronomy01"
 
 
 def test_two_interests_both_get_recommendations():

@@ -1,18 +1,27 @@
 """Search, ratings and recommendations."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, get_args
+from datetime import datetime, time
+from pathlib import Path
+from typing import get_args
 
 from yt_assets import settings
-from yt_assets.api.arguments import Day, check_count, parse_day, video_id_of
+from yt_assets.api.arguments import Day, check_count, parse_day
 from yt_assets.errors import UsageError
 from yt_assets.library import videos
 from yt_assets.library.database import open_library
 from yt_assets.records import Hit, Mode, Video
-
-if TYPE_CHECKING:
-    from yt_assets.search.snapshot import Snapshot
+from yt_assets.search import indexing
+from yt_assets.search.embedder import load_embedder
+from yt_assets.search.moments import find_moments
+from yt_assets.search.query import Filters, Query
+from yt_assets.search.recommend import recommend as best_unrated
+from yt_assets.search.snapshot import Snapshot, with_snapshot
+from yt_assets.sources.files import existing_file
+from yt_assets.sources.resolver import stored_video
+from yt_assets.sources.youtube.links import VideoLink, parse_link
 
 MAX_RESULTS = 500
 
@@ -30,6 +39,10 @@ class Recommendation:
     because_id: str | None
     because_title: str | None
 
+    def json_fields(self) -> dict[str, object]:
+        because = self.because_id and {"video_id": self.because_id, "title": self.because_title}
+        return vars(self.video) | {"score": self.score, "because": because}
+
 
 def search(
     query: str,
@@ -44,37 +57,48 @@ def search(
     liked: bool = False,
 ) -> Found:
     """The `k` moments that best answer the query. Words in double quotes must occur exactly."""
-    from yt_assets.search.moments import find_moments
-    from yt_assets.search.query import Filters, Query
-    from yt_assets.search.snapshot import with_snapshot
-
     if mode not in get_args(Mode):
         raise UsageError(f"mode must be one of {', '.join(get_args(Mode))}, not {mode!r}.")
     check_count(k, "k", MAX_RESULTS)
     asked, current = Query(query), settings.load()
-    days = parse_day(since, "since"), parse_day(until, "until")
-    filters = Filters(video_id_of(video) if video else None, channel or None, *days, lang or None, liked)
+    filters = Filters(
+        video_id=_id_of(current.home, video) if video else None,
+        channel=channel or None,
+        since=_moment(current, since, "since", time.min),
+        until=_moment(current, until, "until", time.max),
+        lang=lang or None,
+        liked=liked,
+    )
 
-    def look(snapshot: "Snapshot") -> Found:
+    def look(snapshot: Snapshot) -> Found:
         if hits := find_moments(current, snapshot, asked, mode, k, filters):
             return Found(hits)
         if not len(snapshot.live_rows):
             return Found([], "The library is empty. Fetch a video first.")
-        if not any(filters.allows(placed.video) for placed in snapshot.manifest.videos):
+        if not any(filters.allows(entry.info) for entry in snapshot.entries):
             return Found([], "No searchable video matches the filters.")
         return Found([], "Nothing matches. Try other words, or leave out the quotes.")
 
     return with_snapshot(current.home, look)
 
 
+def _id_of(home: Path, typed: str) -> str:
+    """Only a path is looked up, since opening the library may mean waiting for a writer."""
+    if isinstance(link := parse_link(typed), VideoLink):
+        return link.video_id
+    is_id = re.fullmatch(r"[\w-]+", typed.strip()) and not existing_file(typed)
+    return typed.strip() if is_id else stored_video(home, typed).video_id
+
+
+def _moment(current: settings.Settings, typed: Day, name: str, time_of_day: time) -> datetime | None:
+    day = parse_day(typed, name)
+    return datetime.combine(day, time_of_day, current.zone) if day else None
+
+
 def warm_up() -> None:
     """Load the indexes and the model ahead of the first search. Any trouble is left for that search to report."""
-    from yt_assets.search.embedder import load_embedder
-    from yt_assets.search.snapshot import stays, with_snapshot
 
-    stays.set()
-
-    def load(snapshot: "Snapshot") -> None:
+    def load(snapshot: Snapshot) -> None:
         model = snapshot.manifest.model or ""
         if len(snapshot.live_rows) and model.startswith("local:"):
             snapshot.nearest(load_embedder(current, model).query("warm"), 1)
@@ -95,11 +119,9 @@ def dislike(video: str) -> Video:
 
 
 def _rate(video: str, rating: int) -> Video:
-    from yt_assets.search import indexing
-
     home = settings.load().home
+    rated = stored_video(home, video)
     with open_library(home) as db:
-        rated = videos.get(db, video_id_of(video))
         videos.rate(db, rated.video_id, rating)
     indexing.update(home)
     return rated
@@ -107,9 +129,6 @@ def _rate(video: str, rating: int) -> Video:
 
 def recommend(limit: int = 20) -> list[Recommendation]:
     """Unrated videos like the liked ones, each with the liked video behind it. Without ratings, the newest."""
-    from yt_assets.search.recommend import recommend as best_unrated
-    from yt_assets.search.snapshot import with_snapshot
-
     check_count(limit, "limit")
     home = settings.load().home
     appeals = with_snapshot(home, lambda snapshot: best_unrated(snapshot, limit))

@@ -8,12 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
+from yt_assets import file_sharing
 from yt_assets.documents import themes
 from yt_assets.documents.key_moments import key_moments
-from yt_assets.documents.rendering import render, write_unless_edited
+from yt_assets.documents.rendering import render
 from yt_assets.files import write_atomically
 from yt_assets.library import digests, queue, subscriptions, summaries
 from yt_assets.library.database import open_library
+from yt_assets.library.made_files import write_sealed
 from yt_assets.library.summaries import Highlight, Summary
 from yt_assets.records import Video
 from yt_assets.search import indexing, recommend
@@ -75,7 +77,7 @@ def write_digest(settings: Settings, day: date) -> Written:
         "thumbnails": thumbnails(settings, [video.video_id for video in claimed]),
     }
     markdown, html = (
-        write_unless_edited(settings.home / "digests" / f"{day}.{kind}", render(f"digest.{kind}.jinja", **page))
+        write_sealed(settings.home / "digests" / f"{day}.{kind}", render(f"digest.{kind}.jinja", **page))
         for kind in ("md", "html")
     )
     return Written(markdown, html, grouped, unfinished)
@@ -83,25 +85,25 @@ def write_digest(settings: Settings, day: date) -> Written:
 
 def moments_of(settings: Settings, snapshot: Snapshot, video_id: str) -> list[Highlight]:
     """Kept until the video changes, since choosing them takes a model and a third of a second."""
-    if (placed := snapshot.by_id.get(video_id)) is None:
+    if (entry := snapshot.by_id.get(video_id)) is None:
         return []
     cached = settings.home / "cache" / "moments" / f"{video_id}.json"
     with suppress(OSError, ValueError, KeyError):
-        return [Highlight(**each) for each in json.loads(cached.read_bytes())[placed.video.revision]]
-    if not (speech := snapshot.speech_of(placed)):
+        return [Highlight(**each) for each in json.loads(file_sharing.read_bytes(cached))[entry.info.revision]]
+    if not (speech := snapshot.speech_of(entry)):
         return []
     embedder = load_embedder(settings, snapshot.manifest.model or "")
-    vectors = snapshot.vectors_of(placed)[: len(speech)]
-    found = key_moments(placed.video.title or video_id, speech, vectors, snapshot.centre, embedder)
+    vectors = snapshot.vectors_at(np.array(list(speech)))
+    found = key_moments(entry.info.title or video_id, list(speech.values()), vectors, snapshot.centre, embedder)
     moments = [Highlight(each.start_s, each.text, each.text, each.end_s) for each in found]
-    write_atomically(cached, json.dumps({placed.video.revision: list(map(vars, moments))}))
+    write_atomically(cached, json.dumps({entry.info.revision: list(map(vars, moments))}))
     return moments
 
 
 def _themes(
     settings: Settings, snapshot: Snapshot, claimed: list[Video], saved: dict[str, Summary | None]
 ) -> list[Theme]:
-    spoken = [placed for video in claimed if (placed := snapshot.by_id.get(video.video_id)) and placed.row_count]
+    spoken = [indexed for video in claimed if (indexed := snapshot.by_id.get(video.video_id)) and indexed.row_count]
     appeals = {each.video.video_id: each for each in recommend.appeal_of(snapshot, spoken)}
 
     def entry(video: Video) -> Entry:
@@ -118,14 +120,13 @@ def _themes(
     for members in themes.group(topics):
         if len(members) > 1:
             texts = [
-                " ".join(s.text for c in snapshot.speech_of(spoken[index]) for s in c.sentences) for index in members
+                " ".join(s.text for c in snapshot.speech_of(spoken[index]).values() for s in c.sentences)
+                for index in members
             ]
-            ids = {spoken[index].video.video_id for index in members}
+            ids = {spoken[index].info.video_id for index in members}
             embedder = load_embedder(settings, snapshot.manifest.model or "")
             name = (
-                themes.name(texts, topics[members].mean(axis=0), embedder)
-                or spoken[members[0]].video.channel
-                or _OTHERS
+                themes.name(texts, topics[members].mean(axis=0), embedder) or spoken[members[0]].info.channel or _OTHERS
             )
             found.append(Theme(name, [each for each in entries if each.video.video_id in ids]))
     placed_in_theme = {each.video.video_id for theme in found for each in theme.entries}

@@ -3,8 +3,7 @@
 import json
 from typing import TYPE_CHECKING, NamedTuple
 
-from yt_assets.library.chunks import active_model
-from yt_assets.library.database import Connection, value
+from yt_assets.library.database import Connection
 
 if TYPE_CHECKING:
     from numpy import uint64
@@ -20,28 +19,27 @@ class VideoInfo(NamedTuple):
     url: str
     channel: str | None
     channel_id: str | None
-    published_at: str | None
+    published_s: float | None  # since 1970, which is the same in every time zone
     lang: str | None
     rating: int
 
 
-_COLUMNS = "video_id, revision, title, url, channel, channel_id, strftime(published, '%Y-%m-%d'), lang, rating"
-_HASH = f"hash(concat_ws(chr(31), {_COLUMNS}))"
-_SEARCHABLE = "videos LEFT JOIN transcripts USING (video_id) WHERE revision IS NOT NULL"
+_COLUMNS = "video_id, revision, title, url, channel, channel_id, epoch(published), lang, rating"
+# A video's id and language change only with its revision.
+_HASH = "hash(revision, title, url, channel, channel_id, published, rating)"
 
 
 def hashes(db: Connection) -> "NDArray[uint64]":
     """One for each searchable video. It changes whenever the video's `VideoInfo` does."""
-    found: NDArray[uint64] = db.execute(f"SELECT {_HASH} AS hash FROM {_SEARCHABLE}").fetchnumpy()["hash"]
+    sql = f"SELECT {_HASH} AS hash FROM videos WHERE revision IS NOT NULL"
+    found: NDArray[uint64] = db.execute(sql).fetchnumpy()["hash"]
     return found
 
 
 def with_hashes(db: Connection, wanted: list[int]) -> list[tuple[int, VideoInfo]]:
+    if not wanted:
+        return []
     among = "SELECT unnest(from_json(?, '[\"UBIGINT\"]'))"
-    sql = f"SELECT {_HASH} AS hash, {_COLUMNS} FROM {_SEARCHABLE} AND hash IN ({among}) ORDER BY embedded_at"
+    sql = f"""SELECT {_HASH} AS hash, {_COLUMNS} FROM videos LEFT JOIN transcripts USING (video_id)
+        WHERE revision IS NOT NULL AND hash IN ({among}) ORDER BY embedded_at"""
     return [(row[0], VideoInfo(*row[1:])) for row in db.execute(sql, [json.dumps(wanted)]).fetchall()]
-
-
-def fingerprint(db: Connection) -> str:
-    """Changes whenever a hash or the model does."""
-    return f"{active_model(db)} {value(db, f'SELECT bit_xor({_HASH}) FROM {_SEARCHABLE}')}"

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from yt_assets.library.compaction import request_compaction
 from yt_assets.library.database import LISTED, Connection, column, get_state, listed, set_state, value
@@ -63,14 +63,14 @@ def _content(chunk: Chunk) -> tuple[object, ...]:
 
 
 def of_videos(db: Connection, ids: Sequence[str]) -> dict[str, list[StoredChunk]]:
-    """Each video's speech in order, then its summary, then its translations."""
+    """Each video's speech in order, then its other chunks, kind by kind."""
     titles = dict(
         db.execute(f"SELECT video_id, title FROM videos WHERE video_id IN {LISTED}", [listed(ids)]).fetchall()
     )
     rows = db.execute(
         f"SELECT video_id, chunk_id, kind, chapter, to_json(sentences) FROM chunks WHERE video_id IN {LISTED} "
-        "ORDER BY video_id, kind, position",
-        [listed(ids)],
+        "ORDER BY video_id, kind != 'speech', list_position(?, kind), position",
+        [listed(ids), get_args(ChunkKind)],
     ).fetchall()
     found: dict[str, list[StoredChunk]] = {video_id: [] for video_id in ids}
     for video_id, chunk_id, kind, chapter, sentences in rows:

@@ -1,189 +1,154 @@
-"""A project's pages as search sees them, kept warm between queries."""
+"""A project's pages as search sees them, and the thread that embeds new passages."""
 
 import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, cached_property
-from typing import TypeVar
 
 import numpy as np
 
 from yt_assets.errors import YtError
 from yt_assets.files import locked
-from yt_assets.memory import indexing, vectors
-from yt_assets.memory.indexing import Catalogue
-from yt_assets.memory.listing import Stamps
+from yt_assets.memory import vectors
+from yt_assets.memory.indexing import NoteIndex, NoteInfo, has_vector
 from yt_assets.memory.projects import Project
-from yt_assets.search import keywords
-from yt_assets.search.embedder import Vectors, load_embedder, unit
-from yt_assets.search.snapshot import Rows, best_rows
+from yt_assets.search import ann, keywords
+from yt_assets.search.embedder import Vectors, load_embedder
+from yt_assets.search.manifest import Manifest, Rows
+from yt_assets.search.reader import SAMPLE_SIZE, IndexReader, ReaderCache, Result, best_rows
+from yt_assets.search.whitening import Whitening
 from yt_assets.settings import Settings
 
-Result = TypeVar("Result")
-_SAMPLE_SIZE, _TYPICAL, _BATCH = 1024, 20, 64
-# Above this many passages, only those of the pages that are nearest as a whole are compared with the query.
-_MAX_SCAN, _SHORTLIST = 20_000, 300
+_TYPICAL, _BATCH = 20, 64
+_RETRY_AFTER_S = 600  # an absent model is slow to say so
 
 
-class Corpus:
-    """Passages, by row. Pages are known by their place in `entries`."""
+class Corpus(IndexReader[NoteInfo]):
+    """Passages, by row, with whitened vectors. Pages are known by their place in `pages`."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        self.catalogue = catalogue
-        self.keywords = keywords.Reader(catalogue.folder / "passages")
-        self.wholes = keywords.Reader(catalogue.folder / "wholes")
-        self.entries = [entry for entry in catalogue.entries if entry.digests]
-        self.unreadable = [entry for entry in catalogue.entries if entry.trouble]
-        self.digests = [digest for entry in self.entries for digest in entry.digests]
-        sizes = np.array([len(entry.digests) for entry in self.entries], np.int64)
-        self.first_rows = np.array([entry.first_row for entry in self.entries], np.int64)
-        self._starts = np.cumsum(sizes) - sizes
-        self.live_rows: Rows = np.repeat(self.first_rows - self._starts, sizes) + np.arange(len(self.digests))
-        self.owners = np.full(catalogue.rows, -1)
-        self.owners[self.live_rows] = np.repeat(np.arange(len(sizes)), sizes)
-        self.sample = self.centre = self._topics = self._vectors = np.empty((0, 0), np.float32)
-        self.space: vectors.Space | None = None  # without one, there are no vectors
-
-    def typical(self, known: dict[int, Vectors]) -> list[Vectors]:
-        """What is usual must not be set by one long page, or by a passage that is repeated."""
-        spread = (digest for entry in self.entries for digest in entry.digests[:: len(entry.digests) // _TYPICAL + 1])
-        return [known[digest] for digest in dict.fromkeys(spread) if digest in known]
-
-    def set_vectors(self, space: vectors.Space, placed: dict[int, Vectors]) -> None:
-        """A passage that has no vector yet counts as an ordinary one."""
-        present = self.typical(placed)
-        self.space, self.sample = space, np.array(present[:: len(present) // _SAMPLE_SIZE + 1])
-        self.centre = self.sample.mean(axis=0)
-        self._vectors = np.array([placed.get(digest, self.centre) for digest in self.digests])
-        if len(self.live_rows) > _MAX_SCAN:
-            self._topics = unit(np.add.reduceat(self._vectors, self._starts))
+    def __init__(self, manifest: Manifest[NoteInfo]) -> None:
+        super().__init__(manifest)
+        self.wholes = keywords.Reader(manifest.folder / "wholes")
+        self.pages = [entry.info for entry in self.entries]
+        self.page_count = sum(not page.error for page in self.pages)
+        self._has_vector = has_vector(manifest)
+        self.embedded_rows = self.live_rows[self._has_vector[self.live_rows]]
+        self.unembedded_rows = self.live_rows[~self._has_vector[self.live_rows]]
 
     @cached_property
-    def called(self) -> dict[str, int]:
-        return {name: page for page, entry in enumerate(self.entries) for name in entry.called}
+    def _typical(self) -> Rows:
+        """What is usual must not be set by one long page, or by a passage that is repeated."""
+        spread = {
+            page.digests[index]: first_row + index
+            for page, first_row, count in self.entries
+            for index in range(0, count, count // _TYPICAL + 1)
+        }
+        rows = np.array(list(spread.values()), np.int64)
+        return rows[self._has_vector[rows]] if self._has_vector[rows].any() else self.embedded_rows
+
+    @cached_property
+    def whitening(self) -> Whitening:
+        return Whitening(self.stored_at(self._typical[:: len(self._typical) // 4096 + 1]))
+
+    @cached_property
+    def sample(self) -> Vectors:
+        return self.whitening.apply(self.stored_at(self._typical[:: len(self._typical) // SAMPLE_SIZE + 1]))
+
+    def vectors_at(self, rows: Rows) -> Vectors:
+        """A passage that has no vector yet counts as an ordinary one."""
+        return np.where(self._has_vector[rows, None], self.whitening.apply(self.stored_at(rows)), self.centre)
+
+    def nearest(self, vector: Vectors, limit: int) -> Rows:
+        rows = super().nearest(self.whitening.as_query(vector), 2 * limit)
+        return best_rows(rows, self.vectors_at(rows) @ vector, limit)
+
+    @cached_property
+    def by_alias(self) -> dict[str, int]:
+        return {alias: index for index, page in enumerate(self.pages) for alias in page.aliases}
 
     @cached_property
     def linked(self) -> dict[int, set[int]]:
         """In either direction."""
         linked: dict[int, set[int]] = defaultdict(set)
-        for page, entry in enumerate(self.entries):
-            for other in (self.called[link] for link in entry.links if link in self.called):
-                linked[page].add(other)
-                linked[other].add(page)
+        for index, page in enumerate(self.pages):
+            for other in (self.by_alias[link] for link in page.links if link in self.by_alias):
+                linked[index].add(other)
+                linked[other].add(index)
         return linked
 
     @cached_property
     def citing(self) -> dict[str, set[int]]:
         citing: dict[str, set[int]] = defaultdict(set)
-        for page, entry in enumerate(self.entries):
-            for video_id in entry.videos:
-                citing[video_id].add(page)
+        for index, page in enumerate(self.pages):
+            for video_id in page.videos:
+                citing[video_id].add(index)
         return citing
 
-    def rows_of(self, page: int) -> Rows:
-        return np.arange(len(self.entries[page].digests)) + self.entries[page].first_row
 
-    def vectors_at(self, rows: Rows) -> Vectors:
-        return self._vectors[np.searchsorted(self.live_rows, rows)]
-
-    def scan(self, vector: Vectors, rows: Rows, limit: int) -> Rows:
-        return best_rows(rows, self.vectors_at(rows) @ vector, limit)
-
-    def nearest(self, vector: Vectors, limit: int) -> Rows:
-        if len(self.live_rows) <= _MAX_SCAN:
-            return best_rows(self.live_rows, self._vectors @ vector, limit)
-        shortlist = best_rows(np.arange(len(self._topics)), self._topics @ vector, _SHORTLIST).tolist()
-        return self.scan(vector, np.concatenate([self.rows_of(page) for page in shortlist]), limit)
-
-    def only_live(self, rows: Rows) -> Rows:
-        live: Rows = rows[self.owners[rows] >= 0]
-        return live
-
-
-class NoteIndex:
-    """Follows the files, and embeds new passages on a thread so that a query need not wait for them all."""
+class NoteSearch:
+    """Embeds new passages on a thread, so that a query need not wait for them all."""
 
     def __init__(self, project: Project, model: str) -> None:
-        self._project, self._model = project, model
+        self._home, self._model = project.home, model
+        self._index = NoteIndex(project, model)
+        self._corpora = ReaderCache(self._index, Corpus)
         self._lock = threading.Lock()
-        self._stamps: dict[str, Stamps] = {}
-        self._corpus: Corpus | None = None
-        self._known: dict[int, Vectors] = {}
-        self._space: vectors.Space | None = None
-        self._placed: dict[int, Vectors] = {}  # the known vectors, in that space
-        self._embedding: threading.Thread | None = None
-        self._began = 0.0
-        self.missing = 0  # passages that the corpus has no vector for
-        self.trouble = ""
+        self._thread: threading.Thread | None = None
+        self._began = self._retry_at = 0.0
+        self._filled = 0  # since the corpus was opened
+        self.error = ""  # why embedding failed
 
     def read(self, settings: Settings, wait_s: float | None, use: Callable[[Corpus], Result]) -> Result:
-        """Run `use` on the pages as they are now, and again on rebuilt indexes if those prove to be damaged."""
+        """Run `use` on the pages as they are now."""
         with self._lock:
-            try:
-                return use(self._current(settings, wait_s, rebuild=False))
-            except (ValueError, FileNotFoundError):
-                return use(self._current(settings, wait_s, rebuild=True))
+            return self._corpora.read(lambda corpus: use(self._with_vectors(settings, corpus, wait_s)))
 
-    def _current(self, settings: Settings, wait_s: float | None, rebuild: bool) -> Corpus:
-        home, corpus, stamps = self._project.home, self._corpus, indexing.stamps_in_scope(self._project)
-        is_gone = rebuild or not corpus or not corpus.catalogue.folder.exists()
-        is_changed = is_gone or any(stamps[key] is not self._stamps[key] for key in stamps)
-        if is_changed or not corpus:
-            with locked(indexing.index_lock(home)):
-                catalogue, stamps = indexing.update(self._project, rebuild=rebuild)
-                corpus = Corpus(catalogue)
-            self._known = {digest: self._known[digest] for digest in corpus.digests if digest in self._known}
-            self._known |= vectors.load(home, self._model, set(corpus.digests) - self._known.keys())
-        elif not self.missing:
+    def _with_vectors(self, settings: Settings, corpus: Corpus, wait_s: float | None) -> Corpus:
+        missing = len(corpus.unembedded_rows)
+        is_resting = time.monotonic() < self._retry_at
+        if not (missing or _needs_ann(corpus.manifest)):
             return corpus
-        self._supply(settings, corpus, wait_s)
-        known = self._known.copy()
-        missing = sum(digest not in known for digest in corpus.digests)
-        if is_changed or missing <= self.missing * 0.8:  # gathering them anew for each few would slow every query
-            self._place(corpus, {digest: known[digest] for digest in corpus.digests if digest in known})
-            self._corpus, self._stamps, self.missing = corpus, stamps, missing
+        if not is_resting and not (self._thread and self._thread.is_alive()):
+            self._thread = threading.Thread(target=self._embed, args=(settings, corpus), daemon=True)
+            self._began = time.monotonic()
+            self._thread.start()
+        if self._thread:
+            self._thread.join(None if wait_s is None else max(self._began + wait_s - time.monotonic(), 0))
+        if missing and self._filled * 5 >= missing:  # opening it again for each few would slow every query
+            self._filled = 0
+            return self._corpora.current(reopen=True)
         return corpus
 
-    def _place(self, corpus: Corpus, known: dict[int, Vectors]) -> None:
-        if not (typical := corpus.typical(known)):
-            return
-        # A large project's space hardly moves with one note, and is slow to fit.
-        if not self._space or len(typical) < 2000 or not 0.8 < len(typical) / self._space.fitted_to < 1.2:
-            self._space, self._placed = vectors.Space(typical), {}
-        if new := [digest for digest in known if digest not in self._placed]:
-            self._placed |= dict(zip(new, self._space.of(np.array([known[digest] for digest in new])), strict=True))
-        corpus.set_vectors(self._space, self._placed)
-
-    def _supply(self, settings: Settings, corpus: Corpus, wait_s: float | None) -> None:
-        rows = zip(corpus.digests, corpus.live_rows.tolist(), strict=True)
-        is_resting = self.trouble and time.monotonic() - self._began < 600  # an absent model is slow to say so
-        if not (self._embedding and self._embedding.is_alive()) and not is_resting:
-            lacking = {digest: row for digest, row in rows if digest not in self._known}
-            self._embedding = threading.Thread(target=self._embed, args=(settings, corpus, lacking), daemon=True)
-            self._began = time.monotonic()
-            self._embedding.start()
-        if self._embedding:
-            self._embedding.join(None if wait_s is None else max(self._began + wait_s - time.monotonic(), 0))
-
-    def _embed(self, settings: Settings, corpus: Corpus, lacking: dict[int, int]) -> None:
-        home, digests = self._project.home, list(lacking)
+    def _embed(self, settings: Settings, corpus: Corpus) -> None:
+        rows = corpus.unembedded_rows.tolist()
         try:
-            for start in range(0, len(digests), _BATCH):
-                batch = digests[start : start + _BATCH]
-                made = vectors.load(home, self._model, batch)  # another process may be at the same work
-                found = {d: p.text for d in batch if d not in made and (p := corpus.keywords.chunk(lacking[d]))}
-                if found:
-                    embedded = load_embedder(settings, self._model).documents(list(found.values()))
-                    made |= dict(zip(found, embedded.astype(np.float16), strict=True))
-                with locked(indexing.index_lock(home)):
-                    if not corpus.catalogue.folder.exists():  # purged meanwhile
+            for start in range(0, len(rows), _BATCH):
+                entries = {row: corpus.entries[corpus.owners[row]] for row in rows[start : start + _BATCH]}
+                digests = {row: entry.info.digests[row - entry.first_row] for row, entry in entries.items()}
+                known = vectors.load(self._home, self._model, digests.values())
+                passages = {d: corpus.keywords.chunk(row) for row, d in digests.items() if d not in known}
+                texts = {digest: passage.text for digest, passage in passages.items() if passage}
+                embedded = load_embedder(settings, self._model).documents(list(texts.values())) if texts else []
+                made = dict(zip(texts, embedded, strict=True))
+                known |= made
+                by_row = {row: known[digest] for row, digest in digests.items() if digest in known}
+                with locked(self._index.lock):
+                    if not self._index.fill(corpus.manifest.folder, by_row):
                         return
-                    vectors.save(home, self._model, made)
-                self._known.update(made)
-            self.trouble = ""
+                    vectors.save(self._home, self._model, made)
+                self._filled += len(digests)
+            if _needs_ann(corpus.manifest):
+                self._index.build_ann()
+            self.error = ""
         except (YtError, OSError, ValueError, RuntimeError) as error:  # RuntimeError: the program is ending
-            self.trouble = str(error)
+            self.error = str(error)
+            if isinstance(error, YtError):
+                self._retry_at = time.monotonic() + _RETRY_AFTER_S
 
 
-note_index_for = cache(NoteIndex)
+def _needs_ann(manifest: Manifest[NoteInfo]) -> bool:
+    return ann.unindexed_rows(manifest) > ann.MAX_UNINDEXED_ROWS
+
+
+note_search_for = cache(NoteSearch)

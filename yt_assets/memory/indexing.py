@@ -1,149 +1,135 @@
-"""Brings the keyword indexes of a project's scope into line with its files.
+"""The index of a project's and the global notes, which follows their files."""
 
-As with videos, rows are only appended, and count only while the catalogue lists them. Writing that commits a change.
-"""
-
-import json
-import shutil
-import uuid
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from yt_assets.errors import YtError
-from yt_assets.files import locked, write_atomically
+from yt_assets.files import locked
 from yt_assets.memory import pages, passages, projects, vectors
 from yt_assets.memory.listing import Stamps, stamps_of
 from yt_assets.memory.notes import Place
 from yt_assets.memory.projects import Project
-from yt_assets.search import keywords, manifest
+from yt_assets.records import Progress
+from yt_assets.search.embedder import Vectors
+from yt_assets.search.index import Changes, Document, Index
+from yt_assets.search.manifest import VECTOR_TYPE, Manifest
 
-LAYOUT = f"{manifest.LAYOUT}.1"
 
-
-class Entry(NamedTuple):
+class NoteInfo(NamedTuple):
     project: str
     name: str
     stamp: str
     title: str
-    first_row: int  # also its row among the whole pages
     digests: list[int]  # one for each passage
     script: str
-    called: list[str]  # what a link to it may say
+    aliases: list[str]  # what a link to it may say
     links: list[str]
     videos: list[str]
-    trouble: str = ""  # why it cannot be read
+    error: str = ""  # why it cannot be read
 
     def place(self, home: Path) -> Place:
         return Place(Project(home, self.project), self.name)
 
 
-@dataclass(frozen=True)
-class Catalogue:
-    folder: Path  # holds `passages` and `wholes`
-    rows: int
-    entries: list[Entry]  # in row order
+class NoteIndex(Index[NoteInfo]):
+    """A passage is indexed at once, with a vector of zeros until `fill` gives it its own."""
+
+    keyword_indexes = ("keywords", "wholes")  # passages, and each whole page at the row of its first
+
+    def __init__(self, project: Project, model: str | None = None) -> None:
+        home = project.home
+        super().__init__(vectors.cache_folder(home) / project.key, home / "locks" / "memory-index", NoteInfo)
+        self._project, self._model = project, model
+        self._seen: dict[str, Stamps] = {}
+
+    def refresh(self) -> None:
+        if (stamps := self._stamps()) != self._seen or not self.root.exists():
+            self.root.parent.mkdir(0o700, parents=True, exist_ok=True)
+            self.update(compact=True)
+            self._seen = stamps
+
+    def changes(self, manifest: Manifest[NoteInfo], progress: Progress, wait: bool) -> Changes[NoteInfo]:
+        stamps, listed = self._stamps(), [entry.info for entry in manifest.entries]
+        known = {(note.project, note.name) for note in listed if _is_current(note, stamps)}
+        dropped = [index for index, note in enumerate(listed) if (note.project, note.name) not in known]
+        unknown = sorted((key, name) for key, names in stamps.items() for name in names if (key, name) not in known)
+        home = self._project.home
+        new = [_read(Place(Project(home, key), name), stamps[key][name], manifest.dimensions) for key, name in unknown]
+        if dropped:
+            kept = [note for note in listed if (note.project, note.name) in known] + [each.info for each in new]
+            vectors.erase(home, _digests([listed[index] for index in dropped]) - _digests(kept))
+        return Changes(self._model, dropped, new, len(new))
+
+    def has_all_vectors(self, manifest: Manifest[NoteInfo]) -> bool:
+        return bool(has_vector(manifest)[manifest.owners() >= 0].all())
+
+    def fill(self, folder: Path, by_row: dict[int, Vectors]) -> bool:
+        """Call it with the lock held. False if the index in `folder` has been rebuilt or erased meanwhile."""
+        if not (manifest := self.manifest()) or manifest.folder != folder:
+            return False
+        if by_row and not manifest.dimensions:  # the first vector says how long they are
+            manifest.dimensions = len(next(iter(by_row.values())))
+            manifest.vector_file.write_bytes(bytes(manifest.offset_of(manifest.rows)))
+            manifest.save()
+        with manifest.vector_file.open("r+b") as file:
+            for row, vector in by_row.items():
+                file.seek(manifest.offset_of(row))
+                file.write(vector.astype(VECTOR_TYPE).tobytes())
+        return True
+
+    def erase(self) -> None:
+        """Remove the index, and the vectors of the pages that have changed or gone since it was updated."""
+        with locked(self.lock):
+            manifest, stamps = None if self._is_damaged() else self.manifest(), self._stamps()
+            listed = [entry.info for entry in manifest.entries] if manifest else []
+            vectors.erase(self._project.home, _digests([note for note in listed if not _is_current(note, stamps)]))
+            if not manifest:  # nothing says which vectors were its pages'
+                vectors.erase_all(self._project.home)
+            self.remove()
+            with suppress(OSError):
+                self.root.rmdir()
+
+    def _stamps(self) -> dict[str, Stamps]:
+        return {each.key: stamps_of(each) for each in self._project.scope}
 
 
-def stamps_in_scope(project: Project) -> dict[str, Stamps]:
-    return {each.key: stamps_of(each) for each in project.scope}
-
-
-def index_lock(home: Path) -> Path:
-    return home / "locks" / "memory-index"
-
-
-def update(project: Project, *, rebuild: bool = False) -> tuple[Catalogue, dict[str, Stamps]]:
-    """Call it with `index_lock` held. Costs what has changed, and returns the stamps that the catalogue agrees with."""
-    file, stamps = _file(project), stamps_in_scope(project)
-    old = _read(file)
-    is_wasteful = old and old.rows > 3 * sum(len(entry.digests) for entry in old.entries) + 10_000
-    catalogue = _empty(file) if rebuild or is_wasteful or not old else old
-    kept = [entry for entry in catalogue.entries if _is_current(entry, stamps)]
-    known = {(entry.project, entry.name) for entry in kept}
-    new = [(key, name) for key, names in stamps.items() for name in names if (key, name) not in known]
-    if catalogue is old and not new and len(kept) == len(old.entries):
-        return old, stamps
-    rows = catalogue.rows
-    with (
-        keywords.writing(catalogue.folder / "passages") as parts,
-        keywords.writing(catalogue.folder / "wholes") as wholes,
-    ):
-        for writer in (parts, wholes):
-            writer.remove(rows)  # what a killed update left
-            for entry in catalogue.entries:
-                if (entry.project, entry.name) not in known:
-                    writer.remove(entry.first_row, entry.first_row + len(entry.digests))
-        for key, name in sorted(new):
-            kept.append(_add(Place(Project(project.home, key), name), stamps[key][name], rows, parts, wholes))
-            rows += len(kept[-1].digests)
-    write_atomically(file, json.dumps([LAYOUT, catalogue.folder.name, rows, kept]))
-    if old:
-        vectors.erase(project.home, _digests(old.entries) - _digests(kept))
-    for folder in file.parent.glob("*/"):
-        if folder != catalogue.folder:
-            shutil.rmtree(folder, ignore_errors=True)  # Windows keeps what a reader has open, until next time
-    return Catalogue(catalogue.folder, rows, kept), stamps
-
-
-def _add(place: Place, stamp: str, row: int, parts: keywords.Writer, wholes: keywords.Writer) -> Entry:
-    try:
-        page = pages.read(place.path)
-    except (OSError, YtError) as error:
-        return Entry(place.project.key, place.name, stamp, "", row, [], "", [], [], [], str(error))
-    found = passages.passages_of(page)
-    parts.add(row, page.title, found)
-    wholes.add(row, page.title, [passages.whole(page)])
-    return Entry(
-        *(place.project.key, place.name, stamp, page.title, row),
-        digests=[vectors.digest_of(passage.text) for passage in found],
-        script=passages.script_of(page.text),
-        called=list({passages.link_to(page.title), passages.link_to(place.path.stem)}),
-        links=passages.links_in(page.text),
-        videos=passages.videos_in(page.text),
-    )
+def has_vector(manifest: Manifest[NoteInfo]) -> NDArray[np.bool_]:
+    return np.asarray(manifest.vectors().view(np.uint16).any(axis=1))
 
 
 def erase_traces(project: Project) -> None:
     """Deleting from an index only hides the words, so each index that may hold purged ones goes whole."""
-    home = project.home
-    with locked(index_lock(home)):
-        for folder in vectors.cache_folder(home).glob("*/"):
-            if project.key not in (folder.name, projects.GLOBAL):
-                continue
-            catalogue = _read(folder / "catalogue.json")
-            stamps = stamps_in_scope(Project(home, folder.name))
-            entries = catalogue.entries if catalogue else []
-            with suppress(ValueError):  # a damaged file of vectors has just been deleted
-                vectors.erase(home, _digests([entry for entry in entries if not _is_current(entry, stamps)]))
-            shutil.rmtree(folder)
+    for folder in list(vectors.cache_folder(project.home).glob("*/")):
+        if project.key in (folder.name, projects.GLOBAL):
+            NoteIndex(Project(project.home, folder.name)).erase()
 
 
-def _is_current(entry: Entry, stamps: dict[str, Stamps]) -> bool:
-    return stamps[entry.project].get(entry.name) == entry.stamp
-
-
-def _digests(entries: list[Entry]) -> set[int]:
-    return {digest for entry in entries for digest in entry.digests}
-
-
-def _file(project: Project) -> Path:
-    return vectors.cache_folder(project.home) / project.key / "catalogue.json"
-
-
-def _empty(file: Path) -> Catalogue:
-    file.parents[1].mkdir(0o700, parents=True, exist_ok=True)
-    folder = file.parent / uuid.uuid4().hex[:12]
-    for part in ("passages", "wholes"):
-        keywords.create(folder / part)
-    return Catalogue(folder, 0, [])
-
-
-def _read(file: Path) -> Catalogue | None:
+def _read(place: Place, stamp: str, dimensions: int) -> Document[NoteInfo]:
     try:
-        layout, folder, rows, entries = json.loads(file.read_bytes())
-        catalogue = Catalogue(file.parent / folder, rows, [Entry(*entry) for entry in entries])
-    except (OSError, ValueError, TypeError):
-        return None
-    return catalogue if layout == LAYOUT else None
+        page = pages.read(place.path)
+    except (OSError, YtError) as error:
+        unreadable = NoteInfo(place.project.key, place.name, stamp, "", [], "", [], [], [], str(error))
+        return Document(0, unreadable, None, [[], []], np.empty(0, np.float32))
+    found = passages.passages_of(page)
+    info = NoteInfo(
+        *(place.project.key, place.name, stamp, page.title),
+        digests=[vectors.digest_of(passage.text) for passage in found],
+        script=passages.script_of(page.text),
+        aliases=list({passages.link_to(page.title), passages.link_to(place.path.stem)}),
+        links=passages.links_in(page.text),
+        videos=passages.videos_in(page.text),
+    )
+    zeros = np.broadcast_to(np.float32(0), (len(found), dimensions))
+    return Document(0, info, page.title, [found, [passages.whole(page)]], zeros)
+
+
+def _is_current(note: NoteInfo, stamps: dict[str, Stamps]) -> bool:
+    return stamps.get(note.project, {}).get(note.name) == note.stamp
+
+
+def _digests(notes: list[NoteInfo]) -> set[int]:
+    return {digest for note in notes for digest in note.digests}

@@ -4,19 +4,25 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from yt_assets import text
-from yt_assets.memory import passages
-from yt_assets.memory.corpus import Corpus
-from yt_assets.memory.indexing import Entry
+from yt_assets.errors import YtError
+from yt_assets.memory import passages, vectors
+from yt_assets.memory.corpus import Corpus, note_search_for
+from yt_assets.memory.indexing import NoteInfo
 from yt_assets.memory.pages import SESSIONS
+from yt_assets.memory.projects import Project
+from yt_assets.memory.results import Memory, Recalled, memory_of
+from yt_assets.records import Hit
 from yt_assets.search import keywords, ranking
-from yt_assets.search.embedder import Embedder, Vectors
+from yt_assets.search.embedder import Embedder, Vectors, load_embedder
 from yt_assets.search.query import Query
 from yt_assets.search.terms import meaningful, terms_of, words_in
+from yt_assets.settings import Settings
 
 _DEPTH = 100
 # In standard deviations of similarity, as `ranking` scores are. The first two are for each unit of BM25.
@@ -32,14 +38,49 @@ _EXCERPT_SIZE = 1500
 
 
 class Match(NamedTuple):
-    entry: Entry
+    page: NoteInfo
     excerpt: str
     score: float
 
 
+def answer(
+    settings: Settings, project: Project, query: Query, k: int, hits: list[Hit], wait_s: float | None
+) -> Recalled:
+    """The best pages, in turn with the `hits` that the query has among the videos."""
+    videos = list(dict.fromkeys([*passages.videos_in(query.text), *(hit.video_id for hit in hits[:3])]))
+    model = vectors.model_for(settings)
+    search = note_search_for(project, model)
+
+    def look(corpus: Corpus) -> Recalled:
+        embedder, remarks = None, [f"Skipped: {page.error}" for page in corpus.pages if page.error][:3]
+        try:
+            embedder = load_embedder(settings, model) if len(corpus.embedded_rows) else None
+        except YtError as error:
+            remarks.append(f"Only words were matched, and not meaning. {error}")
+        if missing := len(corpus.unembedded_rows):
+            remarks.append(f"Some pages were matched by their words only. {search.error or 'They are being embedded.'}")
+        matches = best(corpus, query, embedder, k, videos)
+        pages = [memory_of(m.page.place(settings.home), m.page.title, m.excerpt, score=m.score) for m in matches]
+        moments = _moments(hits, [video_id for match in matches[:3] for video_id in match.page.videos])
+        found = [each for pair in zip_longest(pages, moments) for each in pair if each][:k]
+        if not found:
+            remarks.append("Nothing matches." if corpus.page_count else f"{project.key} has no notes yet.")
+        return Recalled(found, " ".join(remarks) or None, 0 if search.error else missing)
+
+    return search.read(settings, wait_s, look)
+
+
+def _moments(hits: list[Hit], cited: Sequence[str]) -> list[Memory]:
+    """Those of videos that the best notes cite come first."""
+    return [
+        Memory(hit.title or hit.video_id, hit.text, hit.link, "summary" if hit.source == "summary" else "moment")
+        for hit in sorted(hits, key=lambda hit: hit.video_id not in cited)
+    ]
+
+
 def best(corpus: Corpus, query: Query, embedder: Embedder | None, k: int, videos: Sequence[str]) -> list[Match]:
     """`videos` are those that the query names or finds, the best first."""
-    if not corpus.entries:
+    if not corpus.page_count:
         return []
     vector = _vector(corpus, query, embedder)
     depth = max(_DEPTH, 4 * k)
@@ -54,22 +95,22 @@ def best(corpus: Corpus, query: Query, embedder: Embedder | None, k: int, videos
     best_rows = dict(zip(owners[::-1], ranked.rows[::-1], strict=True))
     scores = _pooled(owners, ranked.scores)
     for page in scores:
-        scores[page] -= _LENGTH_WEIGHT * math.log(min(len(corpus.entries[page].digests), _LONG_PAGE))
+        scores[page] -= _LENGTH_WEIGHT * math.log(min(len(corpus.pages[page].digests), _LONG_PAGE))
     _add_words(corpus, query, scores, ranked.coverage if vector is not None else 1)
     for place, video_id in enumerate(videos, 1):
         for page in corpus.citing.get(video_id, ()):
             scores[page] += _VIDEO_BONUS / place
     for page in scores:
-        scores[page] -= _SESSION_PENALTY * corpus.entries[page].name.startswith(f"{SESSIONS}/")
+        scores[page] -= _SESSION_PENALTY * corpus.pages[page].name.startswith(f"{SESSIONS}/")
     _follow_links(corpus, scores)
     matches: list[Match] = []
     for page in sorted(scores, key=lambda page: -scores[page]):
-        entry = corpus.entries[page]
-        whole = _text_at(corpus.wholes, entry.first_row)
+        note, first_row, _ = corpus.entries[page]
+        whole = _text_at(corpus.wholes, first_row)
         # The index matched stems; quotes ask for the very words.
-        if all(phrase.search(words_in(f"{entry.title} {whole}")) for phrase in query.phrases):
-            passage = _text_at(corpus.keywords, best_rows.get(page, entry.first_row))
-            matches.append(Match(entry, _excerpt(whole, passage), round(scores[page], 3)))
+        if all(phrase.search(words_in(f"{note.title} {whole}")) for phrase in query.phrases):
+            passage = _text_at(corpus.keywords, best_rows.get(page, first_row))
+            matches.append(Match(note, _excerpt(whole, passage), round(scores[page], 3)))
             if len(matches) == k:
                 break
     return matches
@@ -77,20 +118,20 @@ def best(corpus: Corpus, query: Query, embedder: Embedder | None, k: int, videos
 
 def _vector(corpus: Corpus, query: Query, embedder: Embedder | None) -> Vectors | None:
     """A name that most pages have says nothing about which is meant, yet would dominate the query's meaning."""
-    if not (embedder and corpus.space):
+    if not embedder:
         return None
 
     def unless_everywhere(name: re.Match[str]) -> str:
-        is_everywhere = len(corpus.entries) >= 10 and min(corpus.wholes.rarity(terms_of(name[0])).values()) < 0.5
+        is_everywhere = corpus.page_count >= 10 and min(corpus.wholes.rarity(terms_of(name[0])).values()) < 0.5
         return "" if is_everywhere else name[0]
 
     telling = text.clean(re.sub(r"(?<= )[A-Z][a-z]+\b(?:'s)?", unless_everywhere, query.text))
     has_subject = set(terms_of(telling)) & set(query.terms)
-    return corpus.space.of(embedder.query(telling if has_subject else query.text))
+    return corpus.whitening.apply(embedder.query(telling if has_subject else query.text))
 
 
 def _scripts(corpus: Corpus, pages: list[int]) -> list[str]:
-    return [corpus.entries[page].script for page in pages]
+    return [corpus.pages[page].script for page in pages]
 
 
 def _pooled(owners: list[int], passage_scores: list[float]) -> dict[int, float]:
@@ -117,10 +158,10 @@ def _add_words(corpus: Corpus, query: Query, scores: dict[int, float], coverage:
         if set(meaningful(terms)) & set(query.terms):
             rows, count = corpus.wholes.having(terms, _DEPTH)
             for row in rows if count <= _DEPTH else []:
-                gains[int(corpus.owners[row])] += _NAME_WEIGHT * math.log((len(corpus.entries) + 1) / (count + 0.5))
-    for called in {passages.link_to(name) for name in (query.text, *names, *passages.links_in(query.text))}:
-        if called in corpus.called:
-            gains[corpus.called[called]] += _TITLE_BONUS
+                gains[int(corpus.owners[row])] += _NAME_WEIGHT * math.log((corpus.page_count + 1) / (count + 0.5))
+    for alias in {passages.link_to(name) for name in (query.text, *names, *passages.links_in(query.text))}:
+        if alias in corpus.by_alias:
+            gains[corpus.by_alias[alias]] += _TITLE_BONUS
     if gains:
         gained = np.array(list(gains.values()))
         gained += ranking.language_handicaps(np.array(_scripts(corpus, list(gains))), gained, coverage)
@@ -131,7 +172,7 @@ def _add_words(corpus: Corpus, query: Query, scores: dict[int, float], coverage:
 def _follow_links(corpus: Corpus, scores: dict[int, float]) -> None:
     """A page that links to many, such as a list of contents, says less about each."""
     for page, score in sorted(scores.items(), key=lambda item: -item[1])[:_LINKING_PAGES]:
-        citing_alike = (corpus.citing[video_id] for video_id in corpus.entries[page].videos)
+        citing_alike = (corpus.citing[video_id] for video_id in corpus.pages[page].videos)
         others = corpus.linked.get(page, set()).union(*citing_alike) - {page}
         for other in others:
             scores[other] += max(score - scores[other], 0) * _LINK_SHARE / math.sqrt(len(others))

@@ -2,31 +2,17 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from yt_assets.search.embedder import DEFAULT_LOCAL_MODEL, Vectors, chosen_model, unit
+from yt_assets import file_sharing
+from yt_assets.search.embedder import DEFAULT_LOCAL_MODEL, Vectors, chosen_model
 from yt_assets.search.manifest import VECTOR_TYPE
 from yt_assets.settings import Settings
-
-
-class Space:
-    """One project's notes share names, subject and style. This shrinks those directions, so that the rest stand out."""
-
-    def __init__(self, vectors: list[Vectors]) -> None:
-        self.fitted_to = len(vectors)
-        sample = np.array(vectors[:: len(vectors) // 4096 + 1], np.float32)
-        self._centre = sample.mean(axis=0)
-        spread, axes = np.linalg.eigh((sample - self._centre).T @ (sample - self._centre) / len(sample))
-        # A few passages say little about what is shared, and are left nearly as they are.
-        floor = 4 * spread.mean() * max(1, 100 / len(sample)) + 1e-5
-        self._axes = (axes / np.sqrt(spread + floor)).astype(np.float32)
-
-    def of(self, vectors: Vectors) -> Vectors:
-        return unit((vectors - self._centre) @ self._axes)
 
 
 def model_for(settings: Settings) -> str:
@@ -43,27 +29,26 @@ def cache_folder(home: Path) -> Path:
 
 
 def load(home: Path, model: str, digests: Iterable[int]) -> dict[int, Vectors]:
-    with _opened(home) as db:
-        rows = db.execute(
-            "SELECT digest, vector FROM vectors WHERE model = ? AND digest IN (SELECT value FROM json_each(?))",
-            (model, str(list(digests))),
-        )
-        return {digest: np.frombuffer(vector, VECTOR_TYPE) for digest, vector in rows}
+    sql = "SELECT digest, vector FROM vectors WHERE model = ? AND digest IN (SELECT value FROM json_each(?))"
+    rows = _execute(home, sql, [(model, str(list(digests)))])
+    return {digest: np.frombuffer(vector, VECTOR_TYPE) for digest, vector in rows}
 
 
 def save(home: Path, model: str, vectors: dict[int, Vectors]) -> None:
-    with _opened(home) as db:
-        rows = ((digest, model, vector.astype(VECTOR_TYPE).tobytes()) for digest, vector in vectors.items())
-        db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+    rows = [(digest, model, vector.astype(VECTOR_TYPE).tobytes()) for digest, vector in vectors.items()]
+    _execute(home, "INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
 
 def erase(home: Path, digests: Iterable[int]) -> None:
-    with _opened(home) as db:
-        db.executemany("DELETE FROM vectors WHERE digest = ?", ((digest,) for digest in digests))
+    _execute(home, "DELETE FROM vectors WHERE digest = ?", [(digest,) for digest in digests])
 
 
-@contextmanager
-def _opened(home: Path) -> Iterator[sqlite3.Connection]:
+def erase_all(home: Path) -> None:
+    _execute(home, "DELETE FROM vectors", [()])
+
+
+def _execute(home: Path, sql: str, parameter_sets: Sequence[tuple[object, ...]]) -> list[Any]:
+    """A file that SQLite reports as damaged is dropped, and so holds nothing."""
     file = cache_folder(home) / "vectors.sqlite"
     file.parent.mkdir(0o700, parents=True, exist_ok=True)
     try:
@@ -72,9 +57,9 @@ def _opened(home: Path) -> Iterator[sqlite3.Connection]:
             db.execute(
                 "CREATE TABLE IF NOT EXISTS vectors (digest INT, model TEXT, vector BLOB, UNIQUE (digest, model))"
             )
-            yield db
-    except sqlite3.OperationalError as error:
-        raise OSError(f"{file}: {error}") from None
+            return [row for parameters in parameter_sets for row in db.execute(sql, parameters)]
     except sqlite3.DatabaseError as error:
-        file.unlink(missing_ok=True)
-        raise ValueError(f"{file} was damaged.") from error
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise OSError(f"{file}: {error}") from None
+    file_sharing.remove(file)
+    return []

@@ -1,7 +1,6 @@
-"""One bit for each dimension of a vector: whether it is above the library's mean.
+"""Binary quantization: one bit for each dimension of a vector, which says whether it is above the mean.
 
-Comparing those bits for every chunk takes a millisecond for 100,000. It finds what the HNSW graph misses, above all
-for a query unlike the library, far sooner than a wider search of the graph would.
+Comparing those bits for every chunk takes a millisecond for 100,000.
 """
 
 from dataclasses import dataclass
@@ -11,7 +10,9 @@ from numpy.typing import NDArray
 
 _BLOCK = 8192
 _SAMPLE_STEP = 16
-_QUERY_CENTRING = 0.6  # a query is a short text, and lies farther from the mean than a chunk
+_QUERY_CENTRING = 0.8  # the share of the query's likeness to all chunks that is taken out
+# The query is not reduced to signs: a dimension counts once for each of these quantiles that its size reaches.
+_QUERY_LEVELS = (0.25, 0.7)
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,22 @@ class BinaryIndex:
         mean = np.frombuffer(centre, np.float32)
         return cls(mean, np.frombuffer(words, np.uint64).reshape(-(-len(mean) // 64), -1))
 
+    def __len__(self) -> int:
+        return int(self.words.shape[1])
+
     def shortlist(self, vector: NDArray[np.float32], count: int) -> NDArray[np.int64]:
-        """About `count` rows, those with the fewest signs unlike the vector's."""
+        """About `count` rows, those with the fewest bits unlike the vector's signs."""
         distances = np.zeros(self.words.shape[1], np.uint16)
         if count >= len(distances):
             return np.arange(len(distances))
-        for words, wanted in zip(self.words, _packed(vector[None] > _QUERY_CENTRING * self.centre)[0], strict=True):
-            distances += np.bitwise_count(words ^ wanted)
+        along = vector @ self.centre / max(float(self.centre @ self.centre), 1e-9)
+        query = vector - _QUERY_CENTRING * along * self.centre
+        signs = _packed(query[None] > 0)[0]
+        levels = _packed(np.abs(query) >= np.quantile(np.abs(query), _QUERY_LEVELS)[:, None]).T
+        for words, wanted, masks in zip(self.words, signs, levels, strict=True):
+            unlike = words ^ wanted
+            for mask in masks:
+                distances += np.bitwise_count(unlike & mask)
         bound = np.partition(distances[::_SAMPLE_STEP], count // _SAMPLE_STEP)[count // _SAMPLE_STEP]
         return np.flatnonzero(distances <= bound)
 

@@ -70,8 +70,13 @@ def _backend(settings: Settings, model: str) -> _Backend:
 
 class _SentenceTransformer:
     def __init__(self, settings: Settings, name: str) -> None:
-        from sentence_transformers import SentenceTransformer
-
+        try:
+            from sentence_transformers import SentenceTransformer
+        except ImportError as error:
+            raise YtError(
+                f"The embedding model {name} needs sentence-transformers and torch, which Intel Macs lack ({error}). "
+                "Unset YT_EMBEDDING_MODEL and run `yt-ai reembed` to use the default model."
+            ) from error
         try:
             try:
                 self._model = SentenceTransformer(name, local_files_only=True)

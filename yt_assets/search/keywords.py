@@ -2,6 +2,7 @@
 
 import json
 import math
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,6 +45,23 @@ def _among(rows: list[int]) -> Query:
 def create(folder: Path) -> None:
     folder.mkdir(parents=True)
     tantivy.Index(_SCHEMA, str(folder))
+
+
+def is_damaged(folder: Path) -> bool:
+    """Whether a file of the last commit is missing or fails its checksum."""
+    try:
+        json.loads((folder / ".managed.json").read_bytes())
+        for segment in json.loads((folder / "meta.json").read_bytes())["segments"]:
+            deletions = [f"{segment['deletes']['opstamp']}.del"] if segment["deletes"] else []
+            for part in ("idx", "pos", "term", "store", "fast", "fieldnorm", *deletions):
+                # A file ends with a footer of JSON, the footer's length, and four more bytes.
+                content = memoryview((folder / f"{segment['segment_id'].replace('-', '')}.{part}").read_bytes())
+                end = -8 - int.from_bytes(content[-8:-4], "little")
+                if zlib.crc32(content[:end]) != json.loads(bytes(content[end:-8]))["crc"]:
+                    return True
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return True
+    return False
 
 
 class Writer:

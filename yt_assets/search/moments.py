@@ -2,14 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from datetime import datetime
 from functools import cache
 from itertools import accumulate
+from zoneinfo import ZoneInfo
 
 from yt_assets import text
 from yt_assets.library.chunks import StoredChunk
 from yt_assets.records import Hit, Mode, Span, link_to
 from yt_assets.search.embedder import load_embedder
-from yt_assets.search.manifest import IndexedVideo
+from yt_assets.search.indexing import IndexedVideo
 from yt_assets.search.query import Filters, Query
 from yt_assets.search.ranking import Ranking, rank
 from yt_assets.search.snapshot import Snapshot
@@ -41,6 +43,7 @@ def find_moments(
 class _Finder:
     def __init__(self, settings: Settings, snapshot: Snapshot, query: Query, mode: Mode) -> None:
         self._snapshot, self._query = snapshot, query
+        self._zone = settings.zone
         self._embedder = None if mode == "fts" else load_embedder(settings, snapshot.manifest.model or "")
         self.vector = self._embedder.query(query.text) if self._embedder else None
         self._rarity = snapshot.keywords.rarity(query.terms)
@@ -51,20 +54,20 @@ class _Finder:
         for row, score in zip(ranking.rows, ranking.scores, strict=True):
             if (stored := self._chunk(row)) is None:
                 continue
-            placed = self._snapshot.manifest.videos[self._snapshot.owners[row]]
+            entry = self._snapshot.entries[self._snapshot.owners[row]]
             is_summary = stored.chunk.kind == "summary"  # a translation shares the speech's moments
-            taken = [h for h in hits if h.video_id == placed.video.video_id and (h.source == "summary") == is_summary]
+            taken = [h for h in hits if h.video_id == entry.info.video_id and (h.source == "summary") == is_summary]
             if taken and is_summary:
                 continue
-            first = self._phrase_start(placed, stored) if self._query.phrases else self._answer(stored, not hits)
+            first = self._phrase_start(entry, stored) if self._query.phrases else self._answer(stored, not hits)
             if first is None:
                 continue
-            sentences = list(self._passage(placed, stored, first))
+            sentences = list(self._passage(entry, stored, first))
             start_s = sentences[0].start_s
             if any(hit.start_s - 2 * _NEIGHBOUR_S <= start_s < hit.end_s + _NEIGHBOUR_S for hit in taken):
                 continue
             next_start_s = min((hit.start_s for hit in taken if hit.start_s > start_s), default=float("inf"))
-            hits.append(_hit(placed, stored, [s for s in sentences if s.start_s < next_start_s], score))
+            hits.append(_hit(entry, stored, [s for s in sentences if s.start_s < next_start_s], score, self._zone))
             if len(hits) == k:
                 break
         return hits
@@ -87,10 +90,10 @@ class _Finder:
     def _weight(self, sentence: str) -> float:
         return sum(self._rarity[term] for term in self._rarity.keys() & terms_of(sentence))
 
-    def _phrase_start(self, placed: IndexedVideo, stored: StoredChunk) -> int | None:
+    def _phrase_start(self, entry: IndexedVideo, stored: StoredChunk) -> int | None:
         """The index matched stems. This checks the very words, which may run on into the next chunk."""
         own = len(stored.chunk.sentences)
-        lines = [words_in(line) for line in (stored.opens, *(s.text for s in self._onward(placed, stored, 1)))]
+        lines = [words_in(line) for line in (stored.opens, *(s.text for s in self._onward(entry, stored, 1)))]
         ends = list(accumulate(len(line) + bool(line) for line in lines))
         matches = [phrase.search(" ".join(filter(None, lines))) for phrase in self._query.phrases]
         if not all(matches):
@@ -98,17 +101,17 @@ class _Finder:
         first = max(bisect_right(ends, min(match.start() for match in matches if match)) - 1, 0)
         return first if first < own else None
 
-    def _onward(self, placed: IndexedVideo, stored: StoredChunk, more: int) -> Iterator[Span]:
+    def _onward(self, entry: IndexedVideo, stored: StoredChunk, more: int) -> Iterator[Span]:
         """The chunk's sentences, and those of up to `more` chunks after it."""
-        for row in range(stored.chunk_id, min(stored.chunk_id + more + 1, placed.first_row + placed.row_count)):
+        for row in range(stored.chunk_id, min(stored.chunk_id + more + 1, entry.first_row + entry.row_count)):
             following = self._chunk(row)
             if following is None or following.chunk.kind != stored.chunk.kind:
                 return
             yield from following.chunk.sentences
 
-    def _passage(self, placed: IndexedVideo, stored: StoredChunk, first: int) -> Iterator[Span]:
+    def _passage(self, entry: IndexedVideo, stored: StoredChunk, first: int) -> Iterator[Span]:
         start_s, size = stored.chunk.sentences[first].start_s, 0
-        for index, sentence in enumerate(self._onward(placed, stored, 0 if stored.chunk.kind == "summary" else 8)):
+        for index, sentence in enumerate(self._onward(entry, stored, 0 if stored.chunk.kind == "summary" else 8)):
             if index < first:
                 continue
             if size and (not 0 <= sentence.start_s - start_s < PASSAGE_S or size > _MAX_PASSAGE_SIZE):
@@ -117,14 +120,14 @@ class _Finder:
             yield sentence
 
 
-def _hit(placed: IndexedVideo, stored: StoredChunk, sentences: list[Span], score: float) -> Hit:
-    video, start_s = placed.video, sentences[0].start_s
+def _hit(entry: IndexedVideo, stored: StoredChunk, sentences: list[Span], score: float, zone: ZoneInfo) -> Hit:
+    video, start_s = entry.info, sentences[0].start_s
     return Hit(
-        id=f"{video.video_id}:{stored.chunk_id - placed.first_row}",
+        id=f"{video.video_id}:{stored.chunk_id - entry.first_row}",
         video_id=video.video_id,
         title=video.title,
         channel=video.channel,
-        published_at=video.published_at,
+        published_at=None if video.published_s is None else str(datetime.fromtimestamp(video.published_s, zone).date()),
         chapter=stored.chunk.chapter,
         source=stored.chunk.kind,
         start_s=start_s,

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import datetime
 from itertools import pairwise
 
 from yt_assets import text
@@ -36,18 +36,18 @@ class Query:
 class Filters:
     video_id: str | None = None
     channel: str | None = None
-    since: date | None = None
-    until: date | None = None
+    since: datetime | None = None
+    until: datetime | None = None
     lang: str | None = None
     liked: bool = False
 
     def allows(self, video: VideoInfo) -> bool:
-        published = video.published_at
+        published = video.published_s
         return (
             self.video_id in (None, video.video_id)
             and (self.channel in (None, video.channel_id) or fold(self.channel or "") == fold(video.channel or ""))
-            and (self.since is None or (published is not None and published >= self.since.isoformat()))
-            and (self.until is None or (published is not None and published <= self.until.isoformat()))
+            and (self.since is None or (published is not None and published >= self.since.timestamp()))
+            and (self.until is None or (published is not None and published <= self.until.timestamp()))
             and (self.lang is None or text.base_language(self.lang) == video.lang)
             and (video.rating > 0 or not self.liked)
         )

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yt_assets.search import keywords
 from yt_assets.search.embedder import Vectors
+from yt_assets.search.manifest import Rows
 from yt_assets.search.query import Filters, Query
-from yt_assets.search.snapshot import Rows, Snapshot
+from yt_assets.search.reader import IndexReader, distinct
+from yt_assets.search.snapshot import Snapshot
 
 Scores = NDArray[np.float64]
 # Chunks that resemble everything, such as small talk, are marked down by this share of that resemblance.
@@ -29,36 +30,20 @@ class Ranking:
     coverage: float  # how much of the query the best keyword match has
 
 
-class Corpus(Protocol):
-    """Rows of text with their vectors: videos' chunks, or notes' passages. `Snapshot` explains each member."""
-
-    keywords: keywords.Reader
-    live_rows: Rows
-
-    @property
-    def sample(self) -> Vectors: ...
-    @property
-    def centre(self) -> Vectors: ...
-    def vectors_at(self, rows: Rows) -> Vectors: ...
-    def scan(self, vector: Vectors, rows: Rows, limit: int) -> Rows: ...
-    def nearest(self, vector: Vectors, limit: int) -> Rows: ...
-    def only_live(self, rows: Rows) -> Rows: ...
-
-
 def rank(
     snapshot: Snapshot, query: Query, vector: Vectors | None, use_keywords: bool, filters: Filters, depth: int
 ) -> Ranking:
     """The videos' chunks."""
 
     def languages(rows: Rows) -> list[str]:
-        return [snapshot.manifest.videos[owner].video.lang or "" for owner in snapshot.owners[rows].tolist()]
+        return [snapshot.entries[owner].info.lang or "" for owner in snapshot.owners[rows].tolist()]
 
     allowed = None if filters == Filters() else _allowed_rows(snapshot, filters)
     return rank_rows(snapshot, query, vector, depth, languages, use_keywords=use_keywords, allowed=allowed)
 
 
 def rank_rows(
-    corpus: Corpus,
+    corpus: IndexReader[Any],
     query: Query,
     vector: Vectors | None,
     depth: int,
@@ -79,7 +64,7 @@ def rank_rows(
     if vector is not None and not query.phrases:
         found.append(corpus.nearest(vector, depth) if allowed is None else corpus.scan(vector, allowed, depth))
         exhausted = depth >= len(corpus.live_rows if allowed is None else allowed)
-    rows = np.unique(np.concatenate(found)) if found else np.empty(0, np.int64)
+    rows = distinct(found)
     scores = np.zeros(len(rows))
     if len(rows) and vector is not None:
         scores += _meaning_scores(corpus, vector, rows)
@@ -94,12 +79,12 @@ def rank_rows(
 
 
 def _allowed_rows(snapshot: Snapshot, filters: Filters) -> Rows:
-    """Filtering comes first: after the HNSW index, a narrow filter would leave nothing."""
-    videos = [index for index, placed in enumerate(snapshot.manifest.videos) if filters.allows(placed.video)]
+    """Filtering comes first: after the approximate index, a narrow filter would leave nothing."""
+    videos = [index for index, entry in enumerate(snapshot.entries) if filters.allows(entry.info)]
     return np.flatnonzero(np.isin(snapshot.owners, videos))
 
 
-def _meaning_scores(corpus: Corpus, vector: Vectors, rows: Rows) -> Vectors:
+def _meaning_scores(corpus: IndexReader[Any], vector: Vectors, rows: Rows) -> Vectors:
     """In standard deviations above an ordinary chunk, which means the same for any model and query."""
     target = vector - _BLANDNESS_WEIGHT * corpus.centre
     usual = corpus.sample @ target

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from yt_assets.library.catalogue import VideoInfo
-from yt_assets.search.manifest import IndexedVideo
+from yt_assets.search.indexing import IndexedVideo
 from yt_assets.search.snapshot import Snapshot
 
 # Each pick lowers the claim of its interest, so that a second interest gets its turn.
@@ -24,8 +24,8 @@ class Appeal:
 def appeal_of(snapshot: Snapshot, videos: list[IndexedVideo]) -> list[Appeal]:
     """Likeness to the nearest liked video, not to their average, which may resemble none of them."""
     liked, disliked = _rated(snapshot, 1), _rated(snapshot, -1)
-    spoken = [placed for placed in videos if placed.row_count]
-    appeals = {placed.video.video_id: Appeal(placed.video, 0.0, None) for placed in videos}
+    spoken = [entry for entry in videos if entry.row_count]
+    appeals = {entry.info.video_id: Appeal(entry.info, 0.0, None) for entry in videos}
     if spoken and (liked or disliked):
         topics = snapshot.topics(spoken)
         to_liked = topics @ snapshot.topics(liked).T if liked else np.zeros((len(spoken), 1), np.float32)
@@ -33,16 +33,16 @@ def appeal_of(snapshot: Snapshot, videos: list[IndexedVideo]) -> list[Appeal]:
         if disliked:
             to_disliked = (topics @ snapshot.topics(disliked).T).max(axis=1)
             scores = scores - np.maximum(to_disliked - scores / 2, 0)
-        for placed, score, nearest in zip(spoken, scores.tolist(), to_liked.argmax(axis=1).tolist(), strict=True):
-            because = liked[nearest].video if liked else None
-            appeals[placed.video.video_id] = Appeal(placed.video, round(score, 4), because)
+        for entry, score, nearest in zip(spoken, scores.tolist(), to_liked.argmax(axis=1).tolist(), strict=True):
+            because = liked[nearest].info if liked else None
+            appeals[entry.info.video_id] = Appeal(entry.info, round(score, 4), because)
     return list(appeals.values())
 
 
 def recommend(snapshot: Snapshot, limit: int) -> list[Appeal]:
     """Unrated videos, the most appealing first, taking turns among interests. Without ratings, the newest."""
-    unrated = [placed for placed in snapshot.manifest.videos if not placed.video.rating]
-    appeals = sorted(appeal_of(snapshot, unrated), key=lambda a: (a.score, a.video.published_at or ""), reverse=True)
+    unrated = [entry for entry in snapshot.entries if not entry.info.rating]
+    appeals = sorted(appeal_of(snapshot, unrated), key=lambda a: (a.score, a.video.published_s or 0), reverse=True)
     interests = _interests(snapshot)
     served: Counter[int | None] = Counter()
     claims = []
@@ -55,7 +55,7 @@ def recommend(snapshot: Snapshot, limit: int) -> list[Appeal]:
 
 
 def _rated(snapshot: Snapshot, rating: int) -> list[IndexedVideo]:
-    return [placed for placed in snapshot.manifest.videos if placed.video.rating == rating and placed.row_count]
+    return [entry for entry in snapshot.entries if entry.info.rating == rating and entry.row_count]
 
 
 def _interests(snapshot: Snapshot) -> dict[str, int]:
@@ -64,4 +64,4 @@ def _interests(snapshot: Snapshot) -> dict[str, int]:
         return {}
     topics = snapshot.topics(liked)
     first_alike = (topics @ topics.T >= _SAME_INTEREST).argmax(axis=1).tolist()
-    return {placed.video.video_id: first for placed, first in zip(liked, first_alike, strict=True)}
+    return {entry.info.video_id: first for entry, first in zip(liked, first_alike, strict=True)}

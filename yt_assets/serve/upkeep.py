@@ -1,20 +1,13 @@
-"""Brings the search indexes up to date after a change to the library."""
+"""Brings the search index up to date after a change to the library."""
 
-from yt_assets import settings
 from yt_assets.records import Watcher
-from yt_assets.serve import jobs, runs
+from yt_assets.search import ann
+from yt_assets.search.indexing import VideoIndex
+from yt_assets.serve import runs
+from yt_assets.settings import Settings
 
-# Up to here the HNSW index is extended in a few seconds; a larger one is left to a job.
-_QUICK_INDEX_ROWS = 10_000
 
-
-def keep_index_up(current: settings.Settings, watcher: Watcher) -> None:
-    from yt_assets.search import hnsw, indexing
-
-    manifest = indexing.update(current.home, watcher.overall)
-    if not (hnsw.is_behind(manifest) or manifest.is_wasteful):
-        return
-    if manifest.rows <= _QUICK_INDEX_ROWS:
-        runs.index(current, watcher)
-    elif not jobs.is_running("update_index"):
-        jobs.start_job("update_index")
+def keep_index_up(settings: Settings, watcher: Watcher) -> None:
+    """When this returns, no file of the index holds anything of a deleted video."""
+    if ann.is_behind(VideoIndex(settings.home).update(watcher.overall, compact=True)):
+        runs.index(settings, watcher)
