@@ -125,14 +125,15 @@ MIGRATIONS = [
     );
     """,
     """
+    -- A bare false is an expression, which DuckDB fills in by an UPDATE that no later ALTER may follow.
     ALTER TABLE videos ADD COLUMN source VARCHAR DEFAULT 'youtube';
     -- A new transcript is wanted in place of the stored one.
-    ALTER TABLE videos ADD COLUMN replacing BOOLEAN DEFAULT false;
+    ALTER TABLE videos ADD COLUMN replacing BOOLEAN DEFAULT 'false';
     -- Stands for the cookies and the proxy with which the last try failed.
     ALTER TABLE videos ADD COLUMN access VARCHAR;
     ALTER TABLE subscriptions ADD COLUMN source VARCHAR DEFAULT 'youtube';
     -- A playlist's first complete listing is recorded, so whatever comes later is an addition.
-    ALTER TABLE subscriptions ADD COLUMN has_baseline BOOLEAN DEFAULT false;
+    ALTER TABLE subscriptions ADD COLUMN has_baseline BOOLEAN DEFAULT 'false';
 
     UPDATE subscriptions SET has_baseline = polled_at IS NOT NULL AND NOT has_gap
         AND (error IS NULL OR subscription_id IN (SELECT subscription_id FROM sightings));
