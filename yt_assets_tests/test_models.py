@@ -46,13 +46,13 @@ def test_a_cache_from_another_processor_is_not_taken(monkeypatch):
     assert (vectors[0] != vectors[1]).any()
 
 
-def test_a_first_fetch_and_search_need_no_torch(tmp_path):
-    """As on an Intel Mac. The empty cache makes it convert both models."""
+def test_a_first_fetch_and_search_import_no_torch(tmp_path):
+    """Intel Macs have none. The empty cache makes it convert both models."""
     program = (
-        "import sys; sys.modules.update(dict.fromkeys(['torch', 'transformers', 'sentence_transformers']))\n"
-        "from yt_assets import api\n"
+        "import sys; from yt_assets import api\n"
         f"api.fetch_one({str(SAMPLE)!r})\n"
-        "assert api.search('빵은 얼마나 오래 굽나요?').hits"
+        "assert api.search('빵은 얼마나 오래 굽나요?').hits\n"
+        "assert not {'torch', 'transformers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], env=os.environ | {"YT_MODEL_CACHE": str(tmp_path)}, check=True)
 

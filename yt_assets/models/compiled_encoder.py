@@ -30,11 +30,11 @@ def weight_levels(settings: Settings) -> int:
 
         compile_probe(target / "probe.onnx")
 
-    probe = _session(cache.prepared(settings, "overflow-probe", "1", build) / "probe.onnx")
+    probe = open_session(cache.prepared(settings, "overflow-probe", "1", build) / "probe.onnx")
     return 127 if np.allclose(probe.run(None, {"x": np.ones((4, 64), np.float32)})[0], 64, rtol=0.01) else 63
 
 
-def _session(graph: Path) -> onnxruntime.InferenceSession:
+def open_session(graph: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # one text for each core needs no padding and no barriers
     options.log_severity_level = 3
@@ -55,7 +55,7 @@ class CompiledEncoder:
         # marshal's format may change with Python.
         recipe = f"modernbert-int8-1 {REVISION} {levels} {sys.implementation.cache_tag}"
         folder = cache.prepared(settings, name, recipe, build)
-        self._session = _session(folder / "encoder.onnx")
+        self._session = open_session(folder / "encoder.onnx")
         self._table = np.load(folder / "tokens.npy", mmap_mode="r")
         vocabulary = marshal.loads((folder / "vocabulary.bin").read_bytes())
         ranks = vocabulary["ranks"]

@@ -9,23 +9,17 @@ import marshal
 from pathlib import Path
 from typing import Any
 
-import ml_dtypes  # noqa: F401 - teaches NumPy the bfloat16 that the weights are stored in
 import numpy as np
-import onnx
-from numpy.typing import ArrayLike, NDArray
-from onnx import TensorProto, helper, numpy_helper
-from safetensors.numpy import load_file
 
-Weights = NDArray[np.float32]
-_CONTRIB = "com.microsoft"
+from yt_assets.models.onnx_graph import CONTRIB, Graph
+from yt_assets.models.weights import Weights
 
 
 def compile_model(source: Path, target: Path, max_tokens: int, levels: int) -> None:
     config = json.loads((source / "config.json").read_bytes())
-    weights = load_file(source / "model.safetensors")
-    np.save(target / "tokens.npy", weights.pop("embeddings.tok_embeddings.weight").astype(np.float16))
-    encoder = _Encoder(config, {name: w.astype(np.float32) for name, w in weights.items()}, max_tokens, levels)
-    onnx.save(encoder.model(), target / "encoder.onnx", save_as_external_data=True, location="encoder.weights")
+    weights = Weights(source)
+    np.save(target / "tokens.npy", weights["embeddings.tok_embeddings.weight"].astype(np.float16))
+    _Encoder(target / "encoder.onnx", levels, config, weights, max_tokens).write()
     tokenizer = json.loads((source / "tokenizer.json").read_bytes())
     vocabulary = {
         "pattern": tokenizer["pre_tokenizer"]["pretokenizers"][0]["pattern"]["Regex"],
@@ -44,46 +38,18 @@ def _byte_ranks(vocabulary: dict[str, int]) -> dict[bytes, int]:
     return {token.translate(moved).encode("latin-1"): rank for token, rank in vocabulary.items()}
 
 
-class _Graph:
-    def __init__(self) -> None:
-        self._nodes: list[onnx.NodeProto] = []
-        self._constants: list[TensorProto] = []
-
-    def constant(self, value: ArrayLike) -> str:
-        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(value), f"c{len(self._constants)}"))
-        return self._constants[-1].name
-
-    def op(self, kind: str, *inputs: str, **attributes: Any) -> str:
-        output = f"n{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, inputs, [output], **attributes))
-        return output
-
-    def quantized_product(self, x: str, weights: Weights, levels: int) -> str:
-        scales = np.abs(weights).max(axis=1) / np.float32(levels)
-        rounded = np.round(weights / scales[:, None]).astype(np.int8)
-        return self.op("DynamicQuantizeMatMul", x, self.constant(rounded.T), self.constant(scales), domain=_CONTRIB)
-
-    def finish(self, inputs: dict[str, list[int | str]], output: str) -> onnx.ModelProto:
-        declared = [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in inputs.items()]
-        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
-        graph = helper.make_graph(self._nodes, "encoder", declared, outputs, self._constants)
-        versions = [helper.make_opsetid("", 18), helper.make_opsetid(_CONTRIB, 1)]
-        return helper.make_model(graph, opset_imports=versions, ir_version=9)
-
-
 def compile_probe(target: Path) -> None:
     """A graph that sums 64 inputs with the largest 8-bit weights, to show whether a processor overflows."""
-    graph = _Graph()
-    product = graph.quantized_product("x", np.ones((16, 64), np.float32), 127)
-    onnx.save(graph.finish({"x": [4, 64]}, product), target)
+    graph = Graph(target, 127)
+    graph.save({"x": [4, 64]}, graph.quantized_product("x", np.ones((16, 64), np.float32)))
 
 
-class _Encoder(_Graph):
+class _Encoder(Graph):
     """Takes one text's token embeddings and the local layers' attention mask; gives the first token's state."""
 
-    def __init__(self, config: dict[str, Any], weights: dict[str, Weights], max_tokens: int, levels: int) -> None:
-        super().__init__()
-        self._config, self._weights, self._levels = config, weights, levels
+    def __init__(self, path: Path, levels: int, config: dict[str, Any], weights: Weights, max_tokens: int) -> None:
+        super().__init__(path, levels)
+        self._config, self._weights = config, weights
         head_size = config["hidden_size"] // config["num_attention_heads"]
         self._rotations = {}
         for reach in ("global", "local"):
@@ -91,7 +57,7 @@ class _Encoder(_Graph):
             angles = np.outer(np.arange(max_tokens), speeds)
             self._rotations[reach] = [self.constant(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin)]
 
-    def model(self) -> onnx.ModelProto:
+    def write(self) -> None:
         state = self._norm("tokens", "embeddings.norm")
         layers = self._config["num_hidden_layers"]
         for index in range(layers):
@@ -104,21 +70,21 @@ class _Encoder(_Graph):
             state = self.op("Add", state, *self._linear(attended, f"{layer}.attn.Wo"))
             state = self.op("Add", state, self._feed_forward(self._norm(state, f"{layer}.mlp_norm"), layer))
         shapes: dict[str, list[int | str]] = {"tokens": [1, "n", self._config["hidden_size"]], "mask": [1, 1, "n", "n"]}
-        return self.finish(shapes, self._norm(state, "final_norm"))
+        self.save(shapes, self._norm(state, "final_norm"))
 
     def _attend(self, x: str, layer: str, reach: str) -> str:
         query, key, value = self._linear(x, f"{layer}.attn.Wqkv", parts=3)
         query, key = (
-            self.op("RotaryEmbedding", side, self.constant([0]), *self._rotations[reach], domain=_CONTRIB)
+            self.op("RotaryEmbedding", side, self.constant([0]), *self._rotations[reach], domain=CONTRIB)
             for side in (query, key)
         )
         mask = ("", "", "mask") if reach == "local" else ()
         heads = self._config["num_attention_heads"]
-        return self.op("MultiHeadAttention", query, key, value, *mask, num_heads=heads, domain=_CONTRIB)
+        return self.op("MultiHeadAttention", query, key, value, *mask, num_heads=heads, domain=CONTRIB)
 
     def _feed_forward(self, x: str, layer: str) -> str:
         signal, gate = self._linear(x, f"{layer}.mlp.Wi", parts=2)
-        hidden = self.op("Mul", self.op("QuickGelu", signal, alpha=1.0, domain=_CONTRIB), gate)  # SiLU, fused
+        hidden = self.op("Mul", self.op("QuickGelu", signal, alpha=1.0, domain=CONTRIB), gate)  # SiLU, fused
         last_axis = self.constant([-1])
         lowest = self.op("ReduceMin", hidden, last_axis)
         peak = self.op("Max", self.op("ReduceMax", hidden, last_axis), self.op("Neg", lowest))
@@ -126,7 +92,7 @@ class _Encoder(_Graph):
         return self.op("Mul", *self._linear(levelled, f"{layer}.mlp.Wo"), peak)
 
     def _linear(self, x: str, name: str, parts: int = 1) -> list[str]:
-        return [self.quantized_product(x, w, self._levels) for w in np.split(self._weights[f"{name}.weight"], parts)]
+        return [self.quantized_product(x, w) for w in np.split(self._weights[f"{name}.weight"], parts)]
 
     def _norm(self, x: str, name: str) -> str:
         scale = self.constant(self._weights[f"{name}.weight"])
