@@ -21,11 +21,11 @@ def _in_home(out: str, folder: str) -> str | None:
 
 
 @tool("documents", "reads")
-def compile(since: str = "", max_minutes: float = 20, query: str = "", videos: str = "") -> Json:
+def compile(since: str = "", max_minutes: float = 20, query: str = "", videos: str = "", cursor: str = "") -> Json:
     """Linked highlight clips within max_minutes: the best matches of query, or of the videos (comma-separated ids),
     or of those published since a date (default today)."""
     waiting.settle()
-    return waiting.run("compile_highlights", **_choice(since, max_minutes, query, videos))
+    return waiting.run("compile_highlights", cursor, **_choice(since, max_minutes, query, videos))
 
 
 @tool("documents", "fetches")
@@ -42,7 +42,7 @@ def frame(video_id: str, at: str = "", out: str = "") -> Json:
     if not at:
         return waiting.run("frames", video=api.absolute(video_id))
     taken = api.frame(video_id, at, _in_home(out, "frames"))
-    return vars(taken) | {"images": [taken.path]}
+    return {**api.to_plain(taken), "images": [taken.path]}
 
 
 @tool("documents", "fetches")

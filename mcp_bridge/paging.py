@@ -1,6 +1,11 @@
-"""Keeps every reply under 10,000 tokens."""
+"""Keeps every reply under 10,000 tokens. A tool that gives `next_cursor` takes it back as `cursor`.
+
+A cursor is an offset. Where the arguments alone would not lead to the same list again, the job or the video that holds
+the list comes first, as in `SUBJECT:OFFSET`.
+"""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +13,7 @@ from yt_assets import api, text
 
 # UTF-8 bytes. Korean and ids, the dearest, cost about a token for every 2.5.
 PAGE_SIZE = 20_000
+_BAD_CURSOR = "cursor must be the next_cursor of the previous reply."
 
 
 def size_of(value: object) -> int:
@@ -15,9 +21,15 @@ def size_of(value: object) -> int:
 
 
 def offset_of(cursor: str) -> int:
-    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 10):
-        raise api.UsageError("cursor must be the next_cursor of the previous reply.")
-    return int(cursor or 0)
+    if not re.fullmatch(r"(.+:)?[0-9]{1,9}|", cursor):
+        raise api.UsageError(_BAD_CURSOR)
+    return int(cursor.rpartition(":")[2] or 0)
+
+
+def subject_of(cursor: str) -> str:
+    if not (subject := cursor.rpartition(":")[0]):
+        raise api.UsageError(_BAD_CURSOR)
+    return subject
 
 
 def page(items: Sequence[Any], cursor: str = "", room: int = PAGE_SIZE) -> tuple[list[Any], str | None]:
@@ -32,9 +44,12 @@ def page(items: Sequence[Any], cursor: str = "", room: int = PAGE_SIZE) -> tuple
     return taken, None
 
 
-def paged(name: str, items: Sequence[Any], cursor: str = "") -> dict[str, Any]:
-    taken, next_cursor = page(items, cursor)
-    return {name: taken, "next_cursor": next_cursor}
+def paged(
+    name: str, items: Sequence[Any], cursor: str = "", beside: dict[str, Any] | None = None, subject: str = ""
+) -> dict[str, Any]:
+    """A reply of the fields `beside`, and as many items as then fit."""
+    taken, offset = page(items, cursor, PAGE_SIZE - size_of(beside))
+    return (beside or {}) | {name: taken, "next_cursor": f"{subject}:{offset}" if subject and offset else offset}
 
 
 def brief(video: dict[str, Any]) -> dict[str, Any]:

@@ -68,9 +68,10 @@ def _image(path: Path) -> ImageContent:
     return Image(data=as_jpeg(path.read_bytes()), format="jpeg").to_image_content()
 
 
-def _result(reply: Json) -> CallToolResult:
-    images = [_image(Path(path)) for path in reply.pop("images", [])]
-    plain = api.to_plain(reply)
+def _result(reply: object) -> CallToolResult:
+    plain: Json = api.to_plain(reply)
+    images = [_image(Path(path)) for path in plain.pop("images", [])]
     # The SDK's own text copy is indented, which costs a third more tokens.
     content: list[ContentBlock] = [TextContent(text=json.dumps(plain, ensure_ascii=False, separators=(",", ":")))]
-    return CallToolResult(content=[*content, *images], structured_content=plain)
+    # Given structured content, Codex and OpenCode show the model nothing else.
+    return CallToolResult(content=[*content, *images], structured_content=None if images else plain)

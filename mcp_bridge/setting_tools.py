@@ -1,9 +1,22 @@
 """Tools for settings. They reveal no secret, and change only what `settings.HARMLESS` marks."""
 
+from mcp.server.mcpserver.exceptions import ToolError
+
 from mcp_bridge import waiting
 from mcp_bridge.registry import Json, tool
 from yt_assets import api
-from yt_assets.api import shapes
+
+
+def without_peer_arguments(arguments: Json) -> Json:
+    """yt-mem-ai's tools also take `scope` and `reveal`. Here only their defaults can be honoured."""
+    if arguments.get("scope") not in (None, "", "global"):
+        raise ToolError(
+            "Nothing was changed: a tool sets a value only for the whole home, since servers never read a project's "
+            ".env. Leave out scope, or use `yt-ai config set KEY VALUE --project` (or `unset`) in a terminal."
+        )
+    if arguments.get("reveal"):
+        raise ToolError("A tool never reveals a secret. Leave out reveal, or use `yt-ai config get KEY --reveal`.")
+    return {name: value for name, value in arguments.items() if name not in ("scope", "reveal")}
 
 
 @tool("settings", "reads")
@@ -13,21 +26,21 @@ def config_list() -> Json:
 
 
 @tool("settings", "reads")
-def config_get(key: str) -> Json:
+def config_get(key: str) -> object:
     """One setting."""
-    return dict(vars(api.config_get(key)))
+    return api.config_get(key)
 
 
 @tool("settings", "writes")
-def config_set(key: str, value: str) -> Json:
+def config_set(key: str, value: str) -> object:
     """Change a setting. Paths, programs, addresses, secrets and cloud services are set from a terminal instead."""
-    return shapes.changed(api.config_set(key, value, trusted=False))
+    return api.config_set(key, value, trusted=False)
 
 
 @tool("settings", "writes")
-def config_unset(key: str) -> Json:
+def config_unset(key: str) -> object:
     """Return a setting to its default."""
-    return shapes.changed(api.config_unset(key, trusted=False))
+    return api.config_unset(key, trusted=False)
 
 
 @tool("settings", "writes")

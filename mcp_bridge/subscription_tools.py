@@ -3,7 +3,7 @@
 from typing import Literal
 
 from mcp_bridge import waiting
-from mcp_bridge.paging import paged
+from mcp_bridge.paging import brief, paged
 from mcp_bridge.registry import Json, tool
 from yt_assets import api
 
@@ -23,10 +23,11 @@ def subscribe(
 ) -> Json:
     """Follow a channel, @handle, playlist or export file, or change its rules. At first: 120 s or longer, no Shorts
     or streams, since 7 days ago. Without a source, lists the subscriptions."""
-    if not source:
+    if not source and ":" not in cursor:
         return paged("subscriptions", api.subscriptions(), cursor)
     return waiting.run(
         "subscribe",
+        cursor,
         sources=api.absolute(source),
         min_duration_s=None if min_duration < 0 else min_duration,
         shorts=_SWITCHED[shorts],
@@ -43,16 +44,26 @@ def unsubscribe(source: str) -> Json:
 
 
 @tool("subscriptions", "fetches")
-def discover(after: str = "", deep: bool = False, min_duration: int = -1) -> Json:
+def discover(after: str = "", deep: bool = False, min_duration: int = -1, cursor: str = "") -> Json:
     """Poll the subscriptions and queue new uploads; then call fetch_pending. after and min_duration replace the
     subscriptions' rules for this poll."""
-    return waiting.run("discover", after=after, deep=deep, min_duration_s=None if min_duration < 0 else min_duration)
+    shortest = None if min_duration < 0 else min_duration
+    return waiting.run("discover", cursor, after=after, deep=deep, min_duration_s=shortest)
 
 
 @tool("subscriptions", "fetches")
-def fetch_pending(since: str = "", limit: int = 0) -> Json:
+def fetch_pending(since: str = "", limit: int = 0, cursor: str = "") -> Json:
     """Fetch the videos that are waiting."""
-    return waiting.run("fetch_pending", since=since, limit=limit or None)
+    return waiting.run("fetch_pending", cursor, since=since, limit=limit or None)
+
+
+@tool("subscriptions", "removes")
+def queue(drop: str = "", cursor: str = "") -> Json:
+    """List the videos that wait to be fetched. drop: comma-separated ids, or "all", to take out of the queue."""
+    if not (named := drop.replace(",", " ").split()):
+        return paged("videos", [brief(api.to_plain(video)) for video in api.queue()], cursor)
+    ids = [video.video_id for video in api.queue()] if named == ["all"] else named
+    return {"dropped": len(api.drop(*ids)) if ids else 0}
 
 
 @tool("subscriptions", "reads YouTube")
@@ -62,6 +73,6 @@ def channel_list(url: str, limit: int = 20, after: str = "", before: str = "", c
 
 
 @tool("subscriptions", "fetches")
-def digest(date: str = "") -> Json:
+def digest(date: str = "", cursor: str = "") -> Json:
     """Write the day's digest of subscription videos, using saved summaries. Returns its files and its videos."""
-    return waiting.run("digest", day=date)
+    return waiting.run("digest", cursor, day=date)

@@ -10,18 +10,18 @@ from yt_assets import api
 
 
 @tool("subtitles", "reads")
-def subtitles_next(video_id: str, to: str, batch: int = 0) -> Json:
+def subtitles_next(video_id: str, to: str, batch: int = 0) -> object:
     """The next sentences of a fetched video to translate into the language code `to`, with context and the glossary.
     Parallel workers each take one of open_batches. Finished when done equals total."""
     waiting.settle()
-    return dict(vars(api.subtitles_next(video_id, to, batch or None)))
+    return api.subtitles_next(video_id, to, batch or None)
 
 
 @tool("subtitles", "writes")
-def subtitles_save(video_id: str, to: str, translations: JsonText) -> Json:
+def subtitles_save(video_id: str, to: str, translations: JsonText) -> object:
     """Store translations, as JSON: {"<id>": "text", "corrections": {"misheard": "right"}, "glossary": {"term":
     "rendering"}}. The last two are optional. Saving an id again replaces it."""
-    return dict(vars(api.subtitles_save(video_id, to, translations)))
+    return api.subtitles_save(video_id, to, translations)
 
 
 @tool("subtitles", "reads YouTube")
@@ -51,4 +51,4 @@ def subtitles_export(
 ) -> Json:
     """Write the subtitle file of a complete translation, or without lang of the spoken language."""
     exported = api.subtitles_export(video_id, lang or None, format, bilingual)
-    return vars(exported) | {"too_long": exported.too_long[:100]}
+    return {**api.to_plain(exported), "too_long": exported.too_long[:100]}

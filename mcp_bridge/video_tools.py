@@ -1,41 +1,50 @@
 """Tools that fetch, read and search videos."""
 
+import json
+from dataclasses import replace
 from typing import Literal
 
 from mcp_bridge import waiting
-from mcp_bridge.paging import PAGE_SIZE, brief, offset_of, page, paged, size_of
+from mcp_bridge.job_replies import reply_of
+from mcp_bridge.paging import PAGE_SIZE, brief, offset_of, page, paged, size_of, subject_of
 from mcp_bridge.registry import Json, JsonText, tool
 from yt_assets import api, text
-from yt_assets.api import shapes
 
 _LIST_PAGE = 100
 
 
 @tool("videos", "fetches")
-def analyze_video(url: str, prefer_whisper: bool = False) -> Json:
+def analyze_video(url: str, prefer_whisper: bool = False, cursor: str = "") -> Json:
     """Start here for any video link or file: fetches it if need be, and returns its details, any saved summary and
-    the first page of its timed transcript. Read on with show(video_id, cursor=next_cursor)."""
+    its timed transcript, a page at a time."""
+    if cursor:
+        return show(subject_of(cursor), cursor)
     if not prefer_whisper and (video_id := api.transcribed_id(url)):
         return {**show(video_id), "status": "ok"}
     started = api.start_job("fetch", sources=api.absolute(url), whisper=prefer_whisper, limit=1)
-    state = api.get_job(started.job_id, waiting.wait_s(), until=lambda job: job.transcribed)
-    if state.transcribed and state.state != "failed":
+    state = waiting.wait_for(started.job_id, until=lambda job: job.transcribed)
+    if state.transcribed and state.state in ("running", "done"):
         waiting.handed_over.add(state.job_id)
         return {**show(state.transcribed[0]), "status": "ok"}
-    return waiting.reply_of(state) | ({"next": "Call job(job_id), then show."} if state.state == "running" else {})
+    return reply_of(state) | ({"next": "Call job(job_id), then show."} if state.state == "running" else {})
 
 
 @tool("videos", "fetches")
-def fetch(url: str, force: bool = False, captions_only: bool = False, whisper: bool = False, limit: int = 20) -> Json:
+def fetch(
+    url: str, force: bool = False, captions_only: bool = False, whisper: bool = False, limit: int = 20, cursor: str = ""
+) -> Json:
     """Make a video, a file, or `limit` videos of a playlist or channel searchable, without reading them."""
     options = {"force": force, "captions_only": captions_only, "whisper": whisper, "limit": limit}
-    return waiting.run("fetch", sources=api.absolute(url), **options)
+    return waiting.run("fetch", cursor, sources=api.absolute(url), **options)
 
 
 @tool("videos", "reads")
-def job(job_id: str, cursor: str = "") -> Json:
-    """Wait for work that answered status "running". Returns its result, or its progress; then call again."""
-    return waiting.reply_of(api.get_job(job_id, waiting.wait_s()), cursor)
+def job(job_id: str, cancel: bool = False, cursor: str = "") -> Json:
+    """Wait for work that answered status "running". Returns its result, or its progress; then call again.
+    cancel stops it."""
+    if cancel:
+        api.cancel_job(job_id)
+    return reply_of(waiting.wait_for(job_id), cursor)
 
 
 @tool("videos", "reads")
@@ -46,19 +55,23 @@ def show(video_id: str, cursor: str = "") -> Json:
     except api.NotFoundError:
         return {"error": "not found", "video_id": video_id}
     head = {"video_id": shown.video.video_id, "url": shown.video.url} if offset_of(cursor) else _head(shown)
-    lines, next_cursor = page(shown.timed_lines(), cursor, PAGE_SIZE - size_of(head))
-    return head | {"transcript": "\n".join(lines) if shown.transcript_source else None, "next_cursor": next_cursor}
+    reply = paged("transcript", shown.timed_lines(), cursor, beside=head, subject=shown.video.video_id)
+    return reply | {"transcript": "\n".join(reply["transcript"]) if shown.transcript_source else None}
 
 
 def _head(shown: "api.VideoDetail") -> Json:
-    head = shapes.detail(shown)
+    head: Json = api.to_plain(replace(shown, cues=[]))
+    del head["transcript"], head["segments"]
     head |= {
         "description": text.shorten(head["description"] or "", 1500),
         "chapters": page(head["chapters"], room=3000)[0],
     }
     if shown.summary and size_of(head) > PAGE_SIZE * 0.8:
-        lists = {name: shapes.as_json(getattr(shown.summary, name)[:8]) for name in ("highlights", "qa")}
-        kept = {name: items if size_of(items) < 3000 else "[]" for name, items in lists.items()}
+        lists = {name: json.loads(head["summary"][name])[:8] for name in ("highlights", "qa")}
+        kept = {
+            name: json.dumps(items if size_of(items) < 3000 else [], ensure_ascii=False)
+            for name, items in lists.items()
+        }
         head["summary"] |= kept | {"summary_md": text.shorten(shown.summary.summary_md, 6000), "shortened": True}
     return head
 
@@ -96,9 +109,9 @@ def list_videos(status: str = "", since: str = "", channel: str = "", limit: int
 
 
 @tool("videos", "reads")
-def status() -> Json:
+def status() -> object:
     """How many videos the library holds, what is waiting or failed, and whether fetching is paused."""
-    return shapes.status(api.status())
+    return api.status()
 
 
 @tool("videos", "writes")
@@ -106,7 +119,8 @@ def save_summary(video_id: str, summary_md: str, highlights: JsonText = "[]", qa
     """Store a summary. highlights is JSON: [{"quote": exact words, "label": why it matters}]; each quote is checked
     and timed for you. qa is JSON: [{"q", "a"}]."""
     waiting.settle()
-    return shapes.saved(api.save_summary(video_id, summary_md, highlights, qa))
+    saved = api.save_summary(video_id, summary_md, highlights, qa)
+    return {"status": "saved", "video_id": saved.video_id, "highlights": saved.highlights[:12]}
 
 
 @tool("videos", "writes")
@@ -124,4 +138,4 @@ def dislike(video_id: str) -> Json:
 @tool("videos", "reads")
 def recommend(limit: int = 20, cursor: str = "") -> Json:
     """Unrated videos that the user should like, each with the liked video behind it."""
-    return paged("videos", [brief(shapes.recommendation(each)) for each in api.recommend(limit)], cursor)
+    return paged("videos", [brief(api.to_plain(each)) for each in api.recommend(limit)], cursor)

@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import time
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 from urllib.parse import unquote, urlsplit
 from zoneinfo import ZoneInfo
 
@@ -183,13 +185,16 @@ class Settings(BaseModel):
         return self.in_home(self.cluster_folder) / "yt-assets" / video_id if self.cluster_folder else None
 
     def redact(self, text: str) -> str:
-        for value in vars(self).values():
-            if isinstance(value, SecretStr) and (secret := value.get_secret_value()):
-                text = text.replace(secret, "***")
-                # Libraries write a URL in their own way, but its password still stands before an @.
-                if found := re.search(r"://[^:/]*:(.+)@", secret):
-                    text = text.replace(f":{found[1]}@", ":***@").replace(f":{unquote(found[1])}@", ":***@")
-        return text
+        return redact(text, (each.get_secret_value() for each in vars(self).values() if isinstance(each, SecretStr)))
+
+
+def redact(text: str, secrets: Iterable[str]) -> str:
+    for secret in filter(None, secrets):
+        text = text.replace(secret, "***")
+        # Libraries write a URL in their own way, but its password still stands before an @.
+        if found := re.search(r"://[^:/]*:(.+)@", secret):
+            text = text.replace(f":{found[1]}@", ":***@").replace(f":{unquote(found[1])}@", ":***@")
+    return text
 
 
 FIELDS = {str(info.alias): (name, info) for name, info in Settings.model_fields.items()}
@@ -197,6 +202,23 @@ FIELDS = {str(info.alias): (name, info) for name, info in Settings.model_fields.
 
 def is_harmless(key: str) -> bool:
     return key in FIELDS and HARMLESS in FIELDS[key][1].metadata
+
+
+def is_secret(key: str) -> bool:
+    return key in FIELDS and SecretStr in get_args(FIELDS[key][1].annotation)
+
+
+_of_caller: ContextVar[dict[str, str] | None] = ContextVar("settings_of_caller", default=None)
+
+
+def act_for_caller(given: dict[str, str]) -> None:
+    """Add these to this thread's environment. One worker runs the jobs of callers whose settings differ."""
+    _of_caller.set(given)
+
+
+def environment() -> dict[str, str]:
+    """The settings that the environment gives."""
+    return {key: os.environ[key] for key in FIELDS if key in os.environ} | (_of_caller.get() or {})
 
 
 @dataclass
@@ -222,7 +244,7 @@ def raw_values() -> dict[str, tuple[str, Source]]:
     layers: list[tuple[Source, dict[str, str | None]]] = [
         ("global", _read(config_file()) | {"YT_HOME": None}),
         ("project", {key: value for key, value in project.items() if is_harmless(key)}),
-        ("env", dict(os.environ)),
+        ("env", dict(environment())),
     ]
     return {key: (value, source) for source, layer in layers for key in FIELDS if (value := layer.get(key))}
 

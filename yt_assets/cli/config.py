@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from yt_assets import api
-from yt_assets.api import shapes
 from yt_assets.cli.output import AsJson, report, warn
 
 commands = typer.Typer(help="Read and change settings.", no_args_is_help=True)
@@ -47,6 +46,6 @@ def path(as_json: AsJson = False) -> None:
 
 
 def _report_change(verb: str, change: "api.Changed", as_json: bool) -> None:
-    report(as_json, shapes.changed(change), [f"{verb} {change.setting.key} in {change.written_to}"])
+    report(as_json, change, [f"{verb} {change.setting.key} in {change.written_to}"])
     if change.warning:
         warn(change.warning)

@@ -16,11 +16,12 @@ from dagster._core.workspace.load_target import ModuleTarget
 from dagster_webserver.app import create_app_from_workspace_process_context
 from starlette.types import ASGIApp
 
+from yt_assets import processes
 from yt_assets.defs.history import reconciling
 from yt_assets.defs.instance import dagster_home, open_instance
 from yt_assets.errors import YtError
 from yt_assets.hosts import launch
-from yt_assets.serve import loopback
+from yt_assets.serve import job_queue, loopback
 from yt_assets.settings import Settings
 
 _MODULE = "yt_assets.definitions"
@@ -76,16 +77,16 @@ def _serving_mcp(settings: Settings, app: ASGIApp) -> Iterator[str]:
 def _daemon(settings: Settings) -> Iterator[subprocess.Popen[bytes]]:
     log = settings.home / "logs" / "daemon.log"
     log.parent.mkdir(exist_ok=True)
-    command = [sys.executable, "-m", "yt_assets.serve.daemon", "run", "-m", _MODULE, "--log-level", "error"]
-    command += ["--code-server-log-level", "error"]
-    env = {"MALLOC_ARENA_MAX": "1", **os.environ}  # `heap.use_one_heap`, for the runs that it starts
+    command = [sys.executable, "-m", "yt_assets.serve.daemon", processes.name_of(), "run", "-m", _MODULE]
+    command += ["--log-level", "error", "--code-server-log-level", "error"]
+    env = {"MALLOC_ARENA_MAX": "1", **os.environ}  # `malloc_tuning.use_one_heap`, for the runs that it starts
     with log.open("wb") as output:
-        daemon = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output, stderr=output, env=env)
+        daemon = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=env)
     try:
         yield daemon
     finally:
-        # Runs are stopped too. Each stage commits whole, so they go on from there next time.
-        family = [each for each in psutil.Process().children(recursive=True) if not _is_job_worker(each)]
+        # Runs are stopped too. Each stage is atomic, so they go on from there next time.
+        family = [each for each in psutil.Process().children(recursive=True) if not _works_on_jobs(each)]
         for process in family:
             with suppress(psutil.Error):
                 process.terminate()
@@ -94,8 +95,8 @@ def _daemon(settings: Settings) -> Iterator[subprocess.Popen[bytes]]:
                 process.kill()
 
 
-def _is_job_worker(process: psutil.Process) -> bool:
+def _works_on_jobs(process: psutil.Process) -> bool:
     """An assistant's job outlives the server that started it."""
     with suppress(psutil.Error):
-        return "yt_assets.serve.worker" in process.cmdline()
+        return any(job_queue.WORKER_MODULE in each.cmdline() for each in (process, *process.parents()))
     return False
