@@ -3,6 +3,7 @@
 from yt_assets import settings
 from yt_assets.errors import UsageError
 from yt_assets.ingest import deletion, requests
+from yt_assets.library import compaction
 from yt_assets.library.database import open_library
 from yt_assets.library.queue import waiting
 from yt_assets.records import Watcher
@@ -23,6 +24,7 @@ def delete(*to_delete: str) -> list[str]:
     deletion.delete(current, list(doomed))
     keep_index_up(current, Watcher())
     runs.sync_history(current)
+    compaction.erase_deleted(current.home)
     return list(doomed)
 
 

@@ -25,7 +25,6 @@ def delete(settings: Settings, ids: Sequence[str]) -> None:
         compaction.request_compaction(db)
         days = digests.days(db)
     copies.sweep(home)
-    compaction.compact_if_due(home)
     for day in days & {file.name[:10] for file in digests_naming(home, ids)}:
         write_digest(settings, date.fromisoformat(day))
     for file in digests_naming(home, ids):  # those that had no other video

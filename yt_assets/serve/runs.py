@@ -8,11 +8,12 @@ from uuid import uuid4
 import dagster as dg
 
 from yt_assets.definitions import defs
+from yt_assets.defs.digest.assets import digest_days
 from yt_assets.defs.history import processes, reconciling
 from yt_assets.defs.instance import open_instance
 from yt_assets.defs.videos import partitions
 from yt_assets.defs.videos.assets import FROM_QUEUE
-from yt_assets.documents.digest import Written
+from yt_assets.documents.digest import Written, write_digest
 from yt_assets.errors import CancelledError, YtError
 from yt_assets.ingest.discovery import Discovery
 from yt_assets.library.subscriptions import Overrides
@@ -41,6 +42,8 @@ def index(settings: Settings, watcher: Watcher) -> None:
 
 
 def digest(settings: Settings, watcher: Watcher, day: date) -> Written:
+    if not digest_days.has_partition_key(day.isoformat()):  # a run cannot take a day before the first, or tomorrow
+        return write_digest(settings, day)
     run = _run(settings, watcher, "digest", tags={"dagster/partition": day.isoformat()})
     written: Written = run.output_for_node("daily_digest")
     return written

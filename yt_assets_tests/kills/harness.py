@@ -18,7 +18,7 @@ from yt_assets import api
 from yt_assets.library import database
 from yt_assets.library.database import open_library, value
 from yt_assets.library.migrations import FORMAT_VERSION, MIGRATIONS
-from yt_assets.search import hnsw, indexing
+from yt_assets.search import ann, indexing
 from yt_assets_tests.conftest import SCRIPTS, assistant, call, eventually, free_port
 from yt_assets_tests.kills.commands import kill_family, run, succeed
 from yt_assets_tests.kills.promises import Promises, note_write
@@ -130,7 +130,7 @@ class Harness:
         assert again.code == 0 or "not found" in again.errors, again
         succeed("fetch", self._any_video(), **self._service)
         manifest = indexing.update(self.home)
-        assert not manifest.is_wasteful and not hnsw.is_behind(manifest)
+        assert not manifest.is_wasteful and not ann.is_behind(manifest)
 
     def rebuild(self):
         shutil.rmtree(self.home / "index")

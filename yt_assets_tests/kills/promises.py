@@ -67,7 +67,7 @@ class Promises:
         reader = keywords.Reader(manifest.keyword_folder)
         indexed = Counter(
             (video.video_id, reader.chunk(row).chunk.sentences[0].text)
-            for video, first_row, row_count in manifest.videos
+            for video, first_row, row_count in manifest.entries
             for row in range(first_row, first_row + row_count)
         )
         assert indexed == chunks, f"the index differs from the library: {(indexed - chunks) + (chunks - indexed)}"
