@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from yt_assets import settings
 from yt_assets.errors import UsageError
-from yt_assets.sources.youtube.links import ChannelLink, PlaylistLink, VideoLink, parse_link, parse_source
+from yt_assets.sources.registry import Sources
+from yt_assets.sources.youtube.links import ChannelLink, PlaylistLink, VideoLink, parse_link
 
 ID, CHANNEL, LIST = "-aB_3456789", "UCYO_jab_esuFRV4b17AJtAw", "PLZHQObOWTQDPD3MizzM2xVFitgF8hE_ab"
 
@@ -55,12 +57,13 @@ def test_list_forms(typed, link):
 )
 def test_anything_else_is_a_usage_error(typed):
     with pytest.raises(UsageError, match="neither"):
-        parse_source(typed)
+        Sources(settings.load()).accepting(typed)
 
 
 def test_a_file_wins_over_an_id(tmp_path):
     (file := tmp_path / "programming").touch()
-    assert parse_source("programming") == parse_source(file.as_uri()) == file.resolve()
+    sources = Sources(settings.load())
+    assert sources.accepting("programming").name == sources.accepting(file.as_uri()).name == "files"
 
 
 @given(st.text())

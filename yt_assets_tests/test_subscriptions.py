@@ -6,10 +6,11 @@ import pytest
 
 from yt_assets import api, settings
 from yt_assets.defs.instance import open_instance
+from yt_assets.errors import FailureKind, SourceError
 from yt_assets.library import queue
 from yt_assets.library.database import open_library
 from yt_assets.records import now
-from yt_assets.sources.youtube import pacing
+from yt_assets.sources.youtube import listings, pacing
 from yt_assets_tests.conftest import cli, cli_json
 from yt_assets_tests.youtube import PLAYLIST, WORKSHOP, ago, video
 
@@ -112,9 +113,6 @@ def test_no_upload_is_missed_whatever_the_gap(youtube, faults):
 
 
 def test_a_gap_is_remembered_when_the_listing_fails(youtube, monkeypatch):
-    from yt_assets.errors import FailureKind, SourceError
-    from yt_assets.sources.youtube import listings
-
     def broken(*arguments):
         raise SourceError(FailureKind.RETRY, "down")
 
@@ -140,7 +138,8 @@ def test_unplayable_videos_do_not_clog_the_queue_and_streams_get_a_second_look(y
     youtube.publish(video("goingsoon01", channel, availability="removed"))
     api.fetch_pending()
     with open_library(home) as db:
-        assert (queue.waiting(db, due_only=True), queue.waiting(db, due_only=False)) == ([], ["premiere002"])
+        assert queue.waiting(db, settings.load(), due_only=True) == []
+        assert queue.waiting(db, settings.load(), due_only=False) == ["premiere002"]
     youtube.publish(video("premiere002", channel))
     assert [each.status for each in api.fetch_pending().results] == ["ok"]
 

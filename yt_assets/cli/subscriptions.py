@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from yt_assets import api, text
+from yt_assets import api, days, text
 from yt_assets.cli.output import DAY_HELP, AsJson, length, report, row, warn
 from yt_assets.cli.progress import watching
 
@@ -53,7 +53,7 @@ def subscriptions(as_json: AsJson = False) -> None:
     followed = api.subscriptions()
     lines = (
         row(
-            *(each.subscription_id, each.title, f"since {each.since:%Y-%m-%d}", f"{each.min_duration_s} s or more"),
+            *(each.subscription_id, each.title, f"since {days.day_of(each.since)}", f"{each.min_duration_s} s or more"),
             *(
                 each.shorts and "Shorts",
                 each.streams and "streams",

@@ -10,9 +10,14 @@ from yt_assets.library import videos
 from yt_assets.library.database import LISTED, Connection, column, listed, records, stored
 from yt_assets.records import Metadata, now
 
-ACCOUNT = "account"
 DEFAULT_MIN_DURATION_S = 120
 DEFAULT_LOOK_BACK = timedelta(days=7)
+# Stored as reasons for skipping a video, so their wording is fixed.
+TOO_OLD, MEMBERS_ONLY = "it is from before the start", "it is members-only"
+
+
+def default_start() -> datetime:
+    return (now() - DEFAULT_LOOK_BACK).replace(microsecond=0)
 
 
 @dataclass(frozen=True)
@@ -28,8 +33,8 @@ class Subscription:
     polled_at: datetime | None = None
     has_gap: bool = False  # uploads may hide behind those already seen
     error: str | None = None
-    source: str = "youtube"
-    has_baseline: bool = False
+    source: str = "youtube"  # the name of the `Source`
+    has_baseline: bool = False  # what it held at first is among the sightings, so anything else was added
 
     def objection(self, video: Metadata) -> str | None:
         """Why the rules leave this video out, as far as its metadata tells."""
@@ -38,7 +43,7 @@ class Subscription:
             return "its title does not match"
         # An old video may join a playlist today.
         if self.kind != "playlist" and video.published and video.published < self.since:
-            return "it is from before the start"
+            return TOO_OLD
         if video.is_short:
             return None if self.shorts else "it is a Short"
         if video.live_status == "was_live" and not self.streams:
@@ -64,7 +69,10 @@ def everything(db: Connection) -> list[Subscription]:
 
 
 def save(db: Connection, subscriptions: Sequence[Subscription]) -> None:
-    """What the old rules left out is forgotten, so that the next poll judges it anew."""
+    """What the old rules left out is forgotten, so that the next poll judges it anew.
+
+    A playlist remembers its old videos, since they would otherwise look as if they had just been added.
+    """
     if not subscriptions:
         return
     rows = [vars(each) | {"since": stored(each.since), "polled_at": stored(each.polled_at)} for each in subscriptions]
@@ -73,8 +81,10 @@ def save(db: Connection, subscriptions: Sequence[Subscription]) -> None:
         [json.dumps(rows, default=str), json.dumps([dict.fromkeys(rows[0], "VARCHAR")])],
     )
     db.execute(
-        f"DELETE FROM sightings WHERE skipped_because IS NOT NULL AND subscription_id IN {LISTED}",
-        [listed(each.subscription_id for each in subscriptions)],
+        f"""DELETE FROM sightings WHERE skipped_because IS NOT NULL AND subscription_id IN {LISTED}
+        AND (skipped_because != ? OR subscription_id IN (SELECT subscription_id FROM subscriptions
+            WHERE kind != 'playlist'))""",
+        [listed(each.subscription_id for each in subscriptions), TOO_OLD],
     )
 
 
@@ -89,13 +99,13 @@ def remove(db: Connection, subscription_id: str) -> list[str]:
     )
 
 
-def seen(db: Connection, including_skipped: bool) -> dict[str, set[str]]:
-    sql = (
-        "SELECT subscription_id, string_agg(video_id, ' ') FROM sightings WHERE ? OR skipped_because IS NULL GROUP BY 1"
-    )
-    return {
-        subscription_id: set(ids.split()) for subscription_id, ids in db.execute(sql, [including_skipped]).fetchall()
-    }
+def seen(db: Connection) -> dict[str, dict[str, str | None]]:
+    """Each subscription's videos, with why each was skipped."""
+    sql = """SELECT subscription_id, skipped_because, string_agg(video_id, ' ') FROM sightings GROUP BY 1, 2"""
+    found: dict[str, dict[str, str | None]] = {}
+    for subscription_id, why, ids in db.execute(sql).fetchall():
+        found.setdefault(subscription_id, {}).update(dict.fromkeys(ids.split(), why))
+    return found
 
 
 def record_sightings(
@@ -105,7 +115,8 @@ def record_sightings(
     ids = [video.video_id for video in wanted]
     sightings = [{"id": video_id, "why": why} for video_id, why in (dict.fromkeys(ids) | skipped).items()]
     db.execute(
-        f"DELETE FROM sightings WHERE subscription_id = ? AND video_id IN {LISTED}", [subscription_id, listed(ids)]
+        f"DELETE FROM sightings WHERE subscription_id = ? AND video_id IN {LISTED}",
+        [subscription_id, listed([*ids, *skipped])],
     )
     db.execute(
         """INSERT INTO sightings SELECT ?, s.id, s.why, ?, ?, ?
@@ -122,9 +133,14 @@ def record_sightings(
 
 def record_polls(db: Connection, ids: Sequence[str], error: str | None, has_gap: bool) -> None:
     db.execute(
-        f"UPDATE subscriptions SET polled_at = ?, error = ?, has_gap = ? WHERE subscription_id IN {LISTED}",
-        [stored(now()), error, has_gap, listed(ids)],
+        f"""UPDATE subscriptions SET polled_at = ?, error = ?, has_gap = ?, has_baseline = has_baseline OR ?
+        WHERE subscription_id IN {LISTED}""",
+        [stored(now()), error, has_gap, not (error or has_gap), listed(ids)],
     )
+
+
+def set_start(db: Connection, subscription_id: str, since: datetime) -> None:
+    db.execute("UPDATE subscriptions SET since = ? WHERE subscription_id = ?", [stored(since), subscription_id])
 
 
 def name(db: Connection, subscription_id: str, title: str) -> None:

@@ -1,11 +1,13 @@
 """What the pipeline needs from a place that videos come from. `registry` lists the implementations."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
+from yt_assets.library.subscriptions import Subscription
 from yt_assets.records import Metadata, Method, Progress, TranscriptSource, Video
 
 # For a decoder to seek in: a path, or a file that downloads only what is read.
@@ -21,6 +23,17 @@ class Download:
     lang: str | None = None
     # There are captions in several languages, and only the recording can tell which is spoken.
     needs_language: bool = False
+
+
+@dataclass(frozen=True)
+class Pause:
+    """A site has blocked a request, so background work leaves it alone for a while."""
+
+    until: datetime
+    cause: str
+
+    def __str__(self) -> str:
+        return f"Paused until {self.until:%H:%M} UTC. {self.cause}"
 
 
 class Media(Protocol):
@@ -63,3 +76,42 @@ class Source(Protocol):
     def open_media(self, video: Video) -> Media: ...
 
     def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A video in a channel, playlist or feed. `video.published` is set only where it is exact."""
+
+    video: Metadata
+    at_latest: datetime | None  # when it was published, as a page may say only "3 weeks ago"
+    is_closed: bool = False  # to this user, and for now
+
+
+@dataclass(frozen=True)
+class Listing:
+    title: str | None
+    entries: Iterator[Entry]  # each further page is requested only when it is reached
+
+
+@runtime_checkable
+class Subscribable(Source, Protocol):
+    """A source with channels, playlists or feeds. Inherit from it. `ingest` decides which videos are wanted."""
+
+    def subscriptions_in(self, typed: str) -> Sequence[Subscription]:
+        """What a link or an exported list names, with the default rules. Empty if it is not this source's."""
+
+    def subscription_id(self, typed: str) -> str | None:
+        """The id that a link stands for, even if what it names is gone."""
+
+    def implied_subscriptions(self) -> Sequence[Subscription]:
+        """Those that come with being signed in."""
+        return []
+
+    def poll(self, subscription: Subscription, caught_up: Callable[[], bool]) -> Listing:
+        """Its videos. If the newest come first, it may stop once `caught_up()` says that the rest are known."""
+
+    def pause(self) -> Pause | None:
+        return None
+
+    def list_dated(self, typed: str, since: datetime | None) -> Iterator[Metadata]:
+        """As `list`, with the best dates to be had. It may leave out what is older than `since`."""

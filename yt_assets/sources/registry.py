@@ -1,10 +1,14 @@
 """The sources, and which of them a link or a video belongs to."""
 
+from collections.abc import Sequence
+from functools import cached_property
+
 from yt_assets import text
 from yt_assets.errors import UsageError
+from yt_assets.library.subscriptions import Subscription
 from yt_assets.records import Video
 from yt_assets.settings import Settings
-from yt_assets.sources.base import Media, Source
+from yt_assets.sources.base import Media, Pause, Source, Subscribable
 from yt_assets.sources.files import Files
 from yt_assets.sources.youtube.source import YouTube
 
@@ -26,6 +30,36 @@ class Sources:
 
     def of(self, video: Video) -> Source:
         return next(source for source in self._all if source.name == video.source)
+
+    @cached_property
+    def _subscribable(self) -> list[Subscribable]:
+        return [source for source in self._all if isinstance(source, Subscribable)]
+
+    def subscriptions_in(self, typed: str) -> Sequence[Subscription]:
+        for source in self._subscribable:
+            if found := source.subscriptions_in(typed):
+                return found
+        self.accepting(typed)
+        raise UsageError(f"{typed} is one video. Subscribe to a channel, an @handle, a playlist or an export.")
+
+    def subscription_id(self, typed: str) -> str | None:
+        return next(filter(None, (source.subscription_id(typed) for source in self._subscribable)), None)
+
+    def implied_subscriptions(self) -> list[Subscription]:
+        return [each for source in self._subscribable for each in source.implied_subscriptions()]
+
+    def pauses(self) -> dict[str, Pause]:
+        """By the source's name."""
+        return {source.name: pause for source in self._subscribable if (pause := source.pause())}
+
+    def polling(self, subscription: Subscription) -> Subscribable:
+        return next(source for source in self._subscribable if source.name == subscription.source)
+
+    def listing(self, typed: str) -> Subscribable:
+        for source in self._subscribable:
+            if source.accepts(typed):
+                return source
+        raise UsageError(f"{typed!r} is not a channel, an @handle or a playlist.")
 
     def close(self) -> None:
         for source in self._all:

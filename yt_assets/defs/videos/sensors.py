@@ -7,7 +7,7 @@ from yt_assets.defs.scheduling import RUNNING, is_running
 from yt_assets.defs.videos import partitions
 from yt_assets.defs.videos.assets import FROM_QUEUE, ingest, ingest_videos
 from yt_assets.library import queue, videos
-from yt_assets.sources.youtube.pacing import Pacer
+from yt_assets.sources.registry import Sources
 
 
 @dg.sensor(job=ingest, minimum_interval_seconds=5, default_status=RUNNING)
@@ -16,16 +16,14 @@ def waiting_sensor(context: dg.SensorEvaluationContext, library: LibraryResource
     settings = library.settings
     if is_running(context.instance, ingest.name):
         return dg.SkipReason("A run is under way.")
-    pause = Pacer(settings).pause()
+    pauses = Sources(settings).pauses()
     with library.open() as db:
-        ids = queue.waiting(db, settings, due_only=True, limit=None if pause else partitions.BATCH_SIZE)
-        if pause:
-            others = {key for key, video in videos.find(db, ids).items() if video.source != "youtube"}
+        ids = queue.waiting(db, settings, due_only=True, limit=None if pauses else partitions.BATCH_SIZE)
+        if pauses:
+            others = {key for key, video in videos.find(db, ids).items() if video.source not in pauses}
             ids = [key for key in ids if key in others]
     if not ids:
-        return dg.SkipReason(
-            f"Paused until {pause.until:%H:%M} UTC. {pause.cause}" if pause else "No video is waiting."
-        )
+        return dg.SkipReason(" ".join(map(str, pauses.values())) or "No video is waiting.")
     tags = next(partitions.run_tags(context.instance, settings.home, ids))
     config = {"ops": {ingest_videos.op.name: {"config": {"background": True}}}}
     return dg.RunRequest(tags=tags | FROM_QUEUE, run_config=config)

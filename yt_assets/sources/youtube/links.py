@@ -2,12 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import parse_qs, quote, unquote, urlsplit
-
-from yt_assets import text
-from yt_assets.errors import UsageError
-from yt_assets.sources.files import path_of
 
 VIDEO_ID = r"[0-9A-Za-z_-]{11}"
 CHANNEL_ID = r"UC[0-9A-Za-z_-]{22}"
@@ -53,22 +48,6 @@ def watch_url(video_id: str) -> str:
 
 def is_video_id(word: str) -> bool:
     return bool(re.fullmatch(VIDEO_ID, word))
-
-
-def parse_source(source: str) -> Link | Path:
-    source = source.strip()
-    try:
-        path = (source.startswith("file:") and path_of(source)) or Path(source)
-        if path.expanduser().is_file():
-            return path.expanduser().resolve()
-    except (OSError, RuntimeError, ValueError):
-        pass  # no file can have this name, but a link can
-    if link := parse_link(source):
-        return link
-    raise UsageError(
-        f"{text.shorten(text.clean(source), 200)!r} is neither a YouTube video, playlist or channel, nor a file. "
-        "Give a link such as https://www.youtube.com/watch?v=… or the path of a file."
-    )
 
 
 def parse_link(source: str) -> Link | None:

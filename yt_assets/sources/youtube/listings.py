@@ -1,42 +1,27 @@
 """Lists the videos of channels and playlists, from their pages or their Atom feeds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from xml.etree import ElementTree
 
 from yt_assets import text
 from yt_assets.errors import FailureKind, SourceError
+from yt_assets.library.subscriptions import Subscription
 from yt_assets.records import Metadata
+from yt_assets.sources.base import Entry, Listing
 from yt_assets.sources.youtube.connection import Connection
 from yt_assets.sources.youtube.links import ChannelLink, PlaylistLink, is_video_id, watch_url
 from yt_assets.sources.youtube.video import metadata_of
 
-FEED_LENGTH = 15
-ACCOUNT_FEED_URL = "https://www.youtube.com/feed/subscriptions"
+_FEED_LENGTH = 15
+# YouTube rounds an age down, but yt-dlp then rounds the date to the nearest day.
+_ROUNDING = timedelta(days=1)
+_ACCOUNT_FEED_URL = "https://www.youtube.com/feed/subscriptions"
 _PLACEHOLDERS = ("[Private video]", "[Deleted video]")
 _ATOM = {"": "http://www.w3.org/2005/Atom", "yt": "http://www.youtube.com/xml/schemas/2015"}
 _NO_ID = "YouTube did not say which channel this is. Give its /channel/UC… link."
-
-
-@dataclass(frozen=True)
-class Entry:
-    video: Metadata
-    about: datetime | None  # pages say only "3 weeks ago"
-    members_only: bool = False
-
-    @property
-    def at_latest(self) -> datetime | None:
-        """YouTube rounds an age down, but yt-dlp then rounds the date to the nearest day."""
-        return self.video.published or (self.about and self.about + timedelta(days=1))
-
-
-@dataclass(frozen=True)
-class Listing:
-    title: str | None
-    channel_id: str | None
-    entries: Iterator[Entry]  # each further page is requested only when it is reached
 
 
 def list_page(youtube: Connection, url: str) -> Listing:
@@ -52,10 +37,11 @@ def list_page(youtube: Connection, url: str) -> Listing:
             for entry in info["entries"]:
                 if is_video_id(entry.get("id") or "") and entry.get("title") not in _PLACEHOLDERS:
                     video = metadata_of(entry)
-                    members_only = entry.get("availability") == "subscriber_only"
-                    yield Entry(replace(video, published=None, description=None), video.published, members_only)
+                    is_closed = entry.get("availability") == "subscriber_only" and not youtube.settings.signs_in
+                    at_latest = video.published and video.published + _ROUNDING
+                    yield Entry(replace(video, published=None, description=None), at_latest, is_closed)
 
-    return Listing(text.clean(info.get("title") or "") or None, info.get("channel_id"), entries())
+    return Listing(text.clean(info.get("title") or "") or None, entries())
 
 
 def identify_channel(youtube: Connection, link: ChannelLink) -> tuple[str, str | None]:
@@ -80,7 +66,7 @@ def list_videos(youtube: Connection, link: ChannelLink | PlaylistLink) -> Listin
     return list_page(youtube, uploads_of(link.channel_id or identify_channel(youtube, link)[0]).url)
 
 
-def list_dated(youtube: Connection, link: ChannelLink | PlaylistLink, since: date) -> Iterator[Metadata]:
+def list_dated(youtube: Connection, link: ChannelLink | PlaylistLink, since: datetime | None) -> Iterator[Metadata]:
     """The videos with the best dates to be had. A channel's list ends once it is older than `since`."""
     exact: dict[str, datetime | None] = {}
     if isinstance(link, ChannelLink):
@@ -89,9 +75,44 @@ def list_dated(youtube: Connection, link: ChannelLink | PlaylistLink, since: dat
         with suppress(SourceError):
             exact = {entry.video.video_id: entry.at_latest for entry in read_feed(youtube, channel_id).entries}
     for entry in list_videos(youtube, link).entries:
-        if isinstance(link, ChannelLink) and entry.at_latest and entry.at_latest.date() < since:
+        if isinstance(link, ChannelLink) and since and entry.at_latest and entry.at_latest < since:
             return
-        yield replace(entry.video, published=exact.get(entry.video.video_id, entry.about))
+        about = entry.at_latest and entry.at_latest - _ROUNDING
+        yield replace(entry.video, published=exact.get(entry.video.video_id, about))
+
+
+def poll(youtube: Connection, subscription: Subscription, caught_up: Callable[[], bool]) -> Listing:
+    key = subscription.subscription_id
+    if subscription.kind == "playlist":  # it has an order of its own, so all of it is read
+        return list_page(youtube, PlaylistLink(key).url)
+
+    def page(url: str) -> Iterator[Entry]:
+        for entry in list_page(youtube, url).entries:
+            yield entry
+            if caught_up():
+                return
+
+    def account() -> Iterator[Entry]:
+        if (first := next(entries := page(_ACCOUNT_FEED_URL), None)) is None:
+            problem = "The account's subscription feed is empty, as it is when cookies have expired. Sign in again."
+            raise SourceError(FailureKind.NEEDS_ACCESS, problem)
+        yield first
+        yield from entries
+
+    def channel(newest: list[Entry]) -> Iterator[Entry]:
+        yield from newest
+        if len(newest) >= _FEED_LENGTH and not caught_up():
+            yield from page(uploads_of(key).url)
+
+    if subscription.kind == "account":
+        return Listing(None, account())
+    try:
+        feed = read_feed(youtube, key)
+    except SourceError as error:
+        if error.kind is FailureKind.BLOCKED:
+            raise
+        return Listing(None, page(uploads_of(key).url))
+    return Listing(feed.title, channel(list(feed.entries)))
 
 
 def read_feed(youtube: Connection, channel_id: str) -> Listing:
@@ -121,6 +142,6 @@ def parse_feed(content: bytes, channel_id: str) -> Listing:
         if not feed.tag.endswith("}feed"):
             raise ValueError("it is some other page")
         title = text.clean(feed.findtext("title", "", _ATOM)) or None
-        return Listing(title, channel_id, iter([entry(item) for item in feed.findall("entry", _ATOM)]))
+        return Listing(title, iter([entry(item) for item in feed.findall("entry", _ATOM)]))
     except (ElementTree.ParseError, ValueError, LookupError, OverflowError) as error:
         raise SourceError(FailureKind.RETRY, f"The channel's feed is broken ({error}).") from error

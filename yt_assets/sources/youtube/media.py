@@ -16,6 +16,7 @@ from yt_dlp.networking import Request
 
 from yt_assets.errors import FailureKind, SourceError
 from yt_assets.records import Progress, no_progress
+from yt_assets.sources.base import Seekable
 from yt_assets.sources.youtube import tracks
 from yt_assets.sources.youtube.connection import Connection
 from yt_assets.sources.youtube.refusals import OutdatedError
@@ -30,6 +31,8 @@ _RANGE_WAITS_S = (0.2, 1)
 class YouTubeStreams:
     """Several threads may read at once. They share one look-up, or its failure."""
 
+    is_local = is_only_text = False
+
     def __init__(self, connection: Connection, video_id: str, info: Info | None = None) -> None:
         self.connection, self._video_id = connection, video_id
         self._info: Info | SourceError | None = info
@@ -41,10 +44,10 @@ class YouTubeStreams:
     def picture(self, folder: Path, progress: Progress, max_height: int) -> Path:
         return self._whole(lambda info: tracks.choose_picture(info, max_height), folder / "video", progress)
 
-    def seekable_sound(self) -> str | io.RawIOBase:
+    def seekable_sound(self) -> Seekable:
         return self._seekable(lambda info: tracks.choose_audio(info, best=True))
 
-    def seekable_picture(self, max_height: int) -> str | io.RawIOBase:
+    def seekable_picture(self, max_height: int) -> Seekable:
         return self._seekable(lambda info: tracks.choose_picture(info, max_height))
 
     def chosen(self, choose: _Chooser, refused: Info | None = None) -> Info:
@@ -73,7 +76,7 @@ class YouTubeStreams:
             self.connection.pacer.note_quick_look_up_failed()
         return file
 
-    def _seekable(self, choose: _Chooser) -> str | io.RawIOBase:
+    def _seekable(self, choose: _Chooser) -> Seekable:
         if tracks.is_one_file(media_format := self.chosen(choose)):
             return _RemoteFile(self, choose)
         with self._lock:

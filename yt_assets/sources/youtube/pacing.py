@@ -11,6 +11,7 @@ from yt_assets.file_sharing import read_bytes
 from yt_assets.files import locked, write_atomically
 from yt_assets.records import Progress, no_progress
 from yt_assets.settings import Settings
+from yt_assets.sources.base import Pause
 
 _BURST_SHARE = 0.25
 _RESERVED_SHARE = 0.1  # of the burst, for someone who is waiting
@@ -39,11 +40,6 @@ class _State(BaseModel):
 def _is_ahead(deadline: float, length_s: float) -> bool:
     """A deadline that is further off than its wait could be was set by a wrong clock, and does not count."""
     return 0 < deadline - time.time() <= length_s + 60
-
-
-class Pause(BaseModel):
-    until: datetime
-    cause: str
 
 
 class Pacer:

@@ -2,15 +2,14 @@
 
 import json
 import re
-from datetime import UTC, datetime
-from pathlib import Path
+from datetime import UTC, date, datetime
 
 from yt_dlp.extractor.youtube import YoutubeIE
 from yt_dlp.utils import YoutubeDLError
 
-from yt_assets import text
+from yt_assets import days, text
 from yt_assets.errors import FailureKind, SourceError
-from yt_assets.records import Chapter, Metadata, Progress
+from yt_assets.records import Chapter, Metadata
 from yt_assets.sources.youtube import tracks
 from yt_assets.sources.youtube.connection import Arguments, Connection, webshare_url
 from yt_assets.sources.youtube.links import watch_url
@@ -103,7 +102,7 @@ def metadata_of(info: Info) -> Metadata:
     if stamp := info.get("timestamp") or info.get("release_timestamp"):
         published = datetime.fromtimestamp(stamp, UTC)
     elif day := info.get("upload_date"):
-        published = datetime.strptime(day, "%Y%m%d").replace(tzinfo=UTC)
+        published = days.start_of(date.fromisoformat(day)).astimezone(UTC)
     chapters = [Chapter(each["start_time"], text.clean(each.get("title") or "")) for each in info.get("chapters") or []]
     return Metadata(
         video_id=info["id"],
@@ -149,9 +148,3 @@ def download_captions(youtube: Connection, track: Track) -> bytes:
     if not has_events:
         raise youtube.noted(youtube.explain("Unable to extract captions from the reply"))
     return content
-
-
-def download_audio(youtube: Connection, info: Info, folder: Path, progress: Progress) -> Path:
-    from yt_assets.sources.youtube.media import YouTubeStreams
-
-    return YouTubeStreams(youtube, info["id"], info).sound(folder, progress)
