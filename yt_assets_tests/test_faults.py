@@ -11,7 +11,7 @@ import pytest
 from yt_assets import api, files, settings
 from yt_assets.errors import FailureKind
 from yt_assets.models import cache
-from yt_assets.search import snapshot
+from yt_assets.search import ann, snapshot
 from yt_assets.sources.youtube import media
 from yt_assets.sources.youtube.connection import Connection
 from yt_assets.sources.youtube.pacing import Pacer
@@ -48,7 +48,7 @@ def test_any_damaged_index_file_heals(home, damage):
     api.update_index()
 
     def found():
-        snapshot._warm.clear()  # as in a new process
+        snapshot.snapshots_of.cache_clear()  # as in a new process
         return [(hit.video_id, hit.text) for hit in api.search('how to "toast the rice"').hits + api.search("빵").hits]
 
     expected = found()
@@ -61,7 +61,7 @@ def test_any_damaged_index_file_heals(home, damage):
             target.unlink()
         else:
             os.truncate(target, target.stat().st_size // 2 * (damage == "halved"))
-        snapshot.hnsw.reader.cache_clear()
+        ann._open.clear()
         assert found() == expected, file
 
 

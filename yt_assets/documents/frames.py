@@ -13,8 +13,8 @@ from yt_assets.media.stills import Format, contact_sheet, stills
 from yt_assets.records import Progress, Video, link_to
 from yt_assets.settings import Settings
 from yt_assets.sources.base import Media
+from yt_assets.sources.media_files import scratch_folder
 from yt_assets.sources.registry import open_media
-from yt_assets.sources.youtube.streams import scratch_folder
 
 _SCAN_HEIGHT = 240
 

@@ -17,8 +17,8 @@ from yt_assets.media import ass, fonts, reel
 from yt_assets.media.programs import require_ffmpeg
 from yt_assets.records import Progress, Video
 from yt_assets.settings import Settings
+from yt_assets.sources.media_files import scratch_folder
 from yt_assets.sources.registry import open_media
-from yt_assets.sources.youtube.streams import scratch_folder
 
 _PARALLEL_DOWNLOADS = 4
 _CREDIT_SIZE = 100

@@ -13,8 +13,8 @@ from yt_assets.media.programs import require_ffmpeg
 from yt_assets.media.stills import stills
 from yt_assets.records import Progress
 from yt_assets.settings import Settings
+from yt_assets.sources.media_files import scratch_folder, three_letter_code
 from yt_assets.sources.registry import open_media
-from yt_assets.sources.youtube.streams import scratch_folder, three_letter_code
 from yt_assets.subtitles import formats, sync
 from yt_assets.subtitles.cues import Subtitle, subtitles_of
 from yt_assets.subtitles.script import Script

@@ -1,12 +1,12 @@
 """Downloads a video's sound and picture from YouTube, whole or in parts."""
 
 import io
-import tempfile
 import threading
 import time
+import weakref
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from yt_dlp.networking import Request
 from yt_assets.errors import FailureKind, SourceError
 from yt_assets.records import Progress, no_progress
 from yt_assets.sources.base import Seekable
+from yt_assets.sources.media_files import scratch_folder
 from yt_assets.sources.youtube import tracks
 from yt_assets.sources.youtube.connection import Connection
 from yt_assets.sources.youtube.refusals import OutdatedError
@@ -80,14 +81,13 @@ class YouTubeStreams:
         if tracks.is_one_file(media_format := self.chosen(choose)):
             return _RemoteFile(self, choose)
         with self._lock:
-            return str(download(self.connection, media_format, Path(self._scratch.name) / "media", no_progress))
+            return str(download(self.connection, media_format, self._scratch / "media", no_progress))
 
     @cached_property
-    def _scratch(self) -> tempfile.TemporaryDirectory[str]:
+    def _scratch(self) -> Path:
         """Removed along with this object."""
-        settings = self.connection.settings
-        (downloads := settings.in_home(settings.downloads_dir)).mkdir(parents=True, exist_ok=True)
-        return tempfile.TemporaryDirectory(dir=downloads, ignore_cleanup_errors=True)
+        weakref.finalize(self, (stack := ExitStack()).close)
+        return stack.enter_context(scratch_folder(self.connection.settings))
 
 
 def download(youtube: Connection, media_format: Info, stem: Path, progress: Progress) -> Path:
