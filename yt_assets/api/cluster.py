@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from yt_assets import settings
+from yt_assets.speech.cluster import servers, worker
 
 _ANSWER_WITHIN_S = 3
 
@@ -18,16 +19,12 @@ class Worker:
 
 def work(say: Callable[[str], None] = print) -> None:
     """Transcribe the recordings that the home hands out, until interrupted. This never opens a library."""
-    from yt_assets.speech.cluster import worker
-
     settings.read_project_file(None)
     worker.work(settings.load(), f"{os.getpid()}@{socket.gethostname()}", say)
 
 
 def workers() -> list[Worker]:
     """The workers that answer. Raises `YtError` if PostgreSQL or Redis does not."""
-    from yt_assets.speech.cluster import servers
-
     current = settings.load()
     with servers.explaining_outages(current):
         answers = servers.list_workers(servers.open_instance(current, "worker"), _ANSWER_WITHIN_S)

@@ -29,6 +29,11 @@ def load_whisper(settings: Settings) -> WhisperModel:
     return _loaded(converted_folder(settings), device, settings.whisper_compute_type)
 
 
+def model_name(settings: Settings) -> str:
+    """Turbo is much better at Korean than small, and too slow for a CPU."""
+    return settings.whisper_model or ("large-v3-turbo" if choose_device(settings) == "cuda" else "small")
+
+
 def choose_device(settings: Settings) -> str:
     device = settings.whisper_device
     if device != "cpu":
@@ -68,7 +73,7 @@ def converted_folder(settings: Settings) -> Path:
 
 def _checkpoint(settings: Settings) -> tuple[str, str]:
     """Its full name or path, and the precision in which it is stored."""
-    name = settings.whisper_model
+    name = model_name(settings)
     if (folder := Path(name).expanduser()).is_absolute():
         name = str(folder)
     elif "/" not in name:

@@ -14,7 +14,7 @@ from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_compression_ratio, get_ctranslate2_storage, get_suppressed_tokens
 from numpy.typing import NDArray
 
-from yt_assets.models.whisper import load_whisper
+from yt_assets.models.whisper import load_whisper, model_name
 from yt_assets.records import Progress, Span
 from yt_assets.settings import Settings
 from yt_assets.speech.audio import Window
@@ -63,7 +63,7 @@ class Whisper:
         self.batch_size = _BATCH[self._model.model.device]
         self._states_of_samples: dict[tuple[int, int], NDArray[np.float32]] = {}
         self.lang = self._main_language(windows)
-        self.name = f"whisper {settings.whisper_model} {self.lang}"
+        self.name = f"whisper {model_name(settings)} {self.lang}"
 
     def _main_language(self, windows: Sequence[Window]) -> str:
         """From windows all over the recording, since an intro may be music or another language."""
@@ -152,18 +152,3 @@ class Whisper:
 
     def _tokenizer(self, lang: str) -> Tokenizer:
         return Tokenizer(self._model.hf_tokenizer, self._model.model.is_multilingual, "transcribe", lang)
-
-
-# For `ingest/downloads.py`, until it calls `Transcriber`.
-def transcribe(path: Any, settings: Settings, folder: Any, progress: Progress) -> Any:
-    from yt_assets.records import Stage, Video
-    from yt_assets.speech.transcriber import Transcriber
-
-    video = Video(folder.name, None, "", "", None, None, None, None, None, None, None, Stage.DOWNLOADED, None)
-    return Transcriber(settings).transcribe(path, video, folder, progress)
-
-
-def detect_language(path: Any, settings: Settings, progress: Progress) -> str | None:
-    from yt_assets.speech.transcriber import Transcriber
-
-    return Transcriber(settings).detect_language(path, progress)
