@@ -13,7 +13,6 @@ from yt_assets.defs.instance import open_instance
 from yt_assets.files import sha256_of
 from yt_assets.library import compaction, copies, database, parquet, sql
 from yt_assets.library.database import open_library
-from yt_assets.library.made_files import write_sealed
 from yt_assets.library.migrations import MIGRATIONS
 from yt_assets.library.views import VIEWS
 from yt_assets.search import indexing
@@ -194,11 +193,11 @@ def test_delete_leaves_nothing_in_any_index_or_derived_file(youtube, home):
     job = api.get_job(api.start_job("fetch", sources=["-doomed0001", "spared00001"]).job_id, 300)
     api.save_summary("-doomed0001", "All about zyzzyva.")
     with open_library(home) as db:
-        db.execute("UPDATE videos SET digest_day = DATE '2026-03-01' WHERE channel_id = ?", [channel])
-    digest = api.digest("2026-03-01").path
+        db.execute("UPDATE videos SET digest_day = DATE '2027-01-03' WHERE channel_id = ?", [channel])
+    digest = api.digest("2027-01-03").path
     api.subtitles_export("-doomed0001")
     edited = put(api.subtitles_export("-doomed0001", file_format="vtt").path)
-    write_sealed(home / "export" / "Pair" / "Zyzzyva (-doomed0001).md", "zyzzyva")
+    api.export()
     kept = [edited, put(home / "export" / "Notes (-doomed0001).md"), put(home / "frames" / "spared00001_1s.jpg")]
     for name in ("frames/{}_1s.jpg", "cache/moments/{}.json", "downloads/{}/audio", "subtitles/{}.ko.mp4"):
         put(home / name.format("-doomed0001"), "zyzzyva")
@@ -208,16 +207,19 @@ def test_delete_leaves_nothing_in_any_index_or_derived_file(youtube, home):
     traces = [b"yzzyva", b"uokka", vector.tobytes(), vector.astype("<f4").tobytes()]
 
     def files_with_traces():
-        stored = (
-            file for file in home.rglob("*") if file.relative_to(home).parts[0] not in ("dagster", "logs", "locks")
-        )
+        stored = (file for file in home.rglob("*") if file.relative_to(home).parts[0] != "locks")
         return {
             file
             for file in stored
             if file.is_file() and ("doomed" in file.name or any(trace in file.read_bytes() for trace in traces))
         }
 
-    assert {file.relative_to(home).parts[0] for file in files_with_traces()} >= {"index", "jobs", "digests", "cache"}
+    assert {file.relative_to(home).parts[0] for file in files_with_traces()} >= {
+        "index",
+        "digests",
+        "export",
+        "dagster",
+    }
     api.delete("-doomed0001")
     assert files_with_traces() == set(kept[:2]) and kept[2].exists()
     assert "Wombats" in digest.read_text("utf-8") and "deleted" in jobs.get_job(job.job_id).error
@@ -243,11 +245,11 @@ def test_compaction_shrinks_the_file_and_keeps_every_row(home):
     assert_whole(home)
 
 
-def test_a_fetched_file_is_known_until_it_changes_or_moves(tmp_path):
+def test_a_fetched_file_is_known_by_its_content(tmp_path):
     file = put(tmp_path / "talk.srt", srt(BREAD))
     assert api.transcribed_id(str(file)) is None
     video_id = api.fetch_one("talk.srt")
     assert api.transcribed_id("talk.srt") == api.transcribed_id(video_id) == video_id
-    assert api.transcribed_id(str(put(tmp_path / "copy.srt", srt(BREAD)))) is None
+    assert api.transcribed_id(str(put(tmp_path / "copy.srt", srt(BREAD)))) == video_id
     assert api.transcribed_id(str(put(file, srt(BREAD[:2])))) is None
     assert api.delete("talk.srt") == [video_id] and file.exists()
