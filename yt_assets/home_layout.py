@@ -18,7 +18,7 @@ _NAMES = {
     "digests": r"\d{4}-\d\d-\d\d(?:\.\d+)?\.(?:md|html)",
     "downloads": rf"{_ID}|tmp\w{{8}}",
     "frames": rf"{_ID}_.+\.(?:png|jpg)",
-    "index": r"manifest\.jsonl|[0-9a-f]{12}",
+    "index": r"(?:yt-assets-)?manifest\.jsonl|[0-9a-f]{12}",
     "jobs": r"[0-9a-f]{12,16}\..+",
     "locks": r"[a-z-]+",
     "logs": r"common\.jsonl(?:\.\d+)?|(?:daemon|hook-trouble|worker)\.log",

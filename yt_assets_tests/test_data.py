@@ -202,7 +202,7 @@ def test_delete_leaves_nothing_in_any_index_or_derived_file(youtube, home):
     for name in ("frames/{}_1s.jpg", "cache/moments/{}.json", "downloads/{}/audio", "subtitles/{}.ko.mp4"):
         put(home / name.format("-doomed0001"), "zyzzyva")
     manifest = indexing.update(home)
-    first_row = next(each.first_row for each in manifest.videos if each.video.video_id == "-doomed0001")
+    first_row = next(each.first_row for each in manifest.entries if each.info.video_id == "-doomed0001")
     vector = manifest.vectors()[first_row].copy()
     traces = [b"yzzyva", b"uokka", vector.tobytes(), vector.astype("<f4").tobytes()]
 
@@ -252,4 +252,4 @@ def test_a_fetched_file_is_known_by_its_content(tmp_path):
     assert api.transcribed_id("talk.srt") == api.transcribed_id(video_id) == video_id
     assert api.transcribed_id(str(put(tmp_path / "copy.srt", srt(BREAD)))) == video_id
     assert api.transcribed_id(str(put(file, srt(BREAD[:2])))) is None
-    assert api.delete("talk.srt") == [video_id] and file.exists()
+    assert api.delete(video_id) == [video_id] and file.exists()

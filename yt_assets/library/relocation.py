@@ -50,6 +50,8 @@ def move_out_of_checkout() -> str | None:
         # A list, and not `all` of a generator, so that one file in use does not keep the others.
         if all([file_sharing.remove_if_unused(each) for each in (draft, *_movable(old))]):  # noqa: C419
             file_sharing.remove(old / home.MOVED)
+    if old / "locks" in home_layout.split(old)[0]:
+        file_sharing.remove_if_unused(old / "locks")
     kept = f" What was there before is in {aside}." if aside.exists() else ""
     return f"Moved your library, notes and settings from {old} to {new}, where `git clean` cannot erase them.{kept}"
 
