@@ -24,7 +24,6 @@ Operation = Literal[
     "compile_highlights", "supercut", "frames", "render",
 ]  # fmt: skip
 _KEPT_S = 7 * 86400
-_POLL_S = 0.01
 
 
 @dataclass
@@ -61,14 +60,15 @@ def start_job(operation: Operation, **arguments: Any) -> Job:
 
 def get_job(job_id: str, wait_s: float = 0, until: Callable[[Job], object] = lambda job: False) -> Job:
     """The job's state, once it has ended, `until` holds, or `wait_s` has passed."""
-    deadline = time.monotonic() + wait_s
+    started = time.monotonic()
     while True:
         job = _read(job_id)
         if job.state == "running" and not processes.is_alive(job.process) and (job := _read(job_id)).state == "running":
             job.state, job.error = "failed", "The job's process was killed. Start it again; finished work is kept."
-        if job.state != "running" or until(job) or time.monotonic() >= deadline:
+        waited_s = time.monotonic() - started
+        if job.state != "running" or until(job) or waited_s >= wait_s:
             return job
-        time.sleep(_POLL_S)
+        time.sleep(min(0.01 + waited_s / 100, 0.2))  # the longer it takes, the less a late answer matters
 
 
 def cancel_job(job_id: str, wait_s: float = 0) -> Job:
