@@ -62,7 +62,12 @@ class Settings(BaseModel):
         description="Comma-separated languages whose human captions win over the spoken language's.",
     )
     whisper_model: str = Field(
-        default="small", description="A size (tiny to large-v3), a Hugging Face checkpoint or a folder."
+        default="",
+        description="A size (tiny to large-v3), a Hugging Face checkpoint or a folder, which then hears all speech. "
+        "Blank for `small` and Parakeet on a CPU, and `large-v3-turbo` on a GPU.",
+    )
+    parakeet_langs: Annotated[str, _LOWER, HARMLESS] = Field(
+        default="en", pattern=r"^[a-z, ]*$", description="Comma-separated languages that Parakeet hears on a CPU."
     )
     whisper_device: Annotated[Literal["auto", "cpu", "cuda"], _LOWER, HARMLESS] = Field(
         default="auto", description="`auto` takes a GPU whose libraries load."
