@@ -38,7 +38,7 @@ def assert_whole(home):
         assert " ".join(cue.text for cue in transcripts.as_heard(db, "autosubs001").cues) == " ".join(BREAD)
         assert translations.glossary(db, "autosubs001", "ko") == {"starter": "발효종"}
         followed = {"cooking0002", "korean00001"}
-        assert subscriptions.seen(db, including_skipped=True) == {kitchen.subscription_id: {*followed, "short000002"}}
+        assert subscriptions.seen(db)[kitchen.subscription_id].keys() == {*followed, "short000002"}
         assert {video.video_id for video in digests.claim(db, date(2027, 1, 2), kitchen.since)} == followed
     assert api.search("how to cook a rice dish", mode="vector").hits[0].video_id == "cooking0002"
     assert api.search("발효종", mode="fts").hits[0].source == "translation"

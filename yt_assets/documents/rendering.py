@@ -9,7 +9,6 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from yt_assets import text
-from yt_assets.library import made_files
 from yt_assets.records import link_to
 
 # With Obsidian's tags, comments and highlights.
@@ -59,6 +58,3 @@ def _templates() -> Environment:
 
 def render(template: str, **values: object) -> str:
     return _templates().get_template(template).render(values).rstrip() + "\n"
-
-
-write_unless_edited, is_untouched = made_files.write_sealed, made_files.has_intact_seal
