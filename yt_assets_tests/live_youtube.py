@@ -43,7 +43,7 @@ def test_metadata(info):
 
 def test_captions(live, info):
     track = tracks.choose_track(info, ["en"], lambda: "en")
-    cues = parse_captions(video.download_captions(live, track).decode())
+    cues = parse_captions(video.download_captions(live, info, track).decode())
     assert len(" ".join(cue.text for cue in cues).split()) > 20
 
 

@@ -30,7 +30,7 @@ def connect():
 
 
 def captions(connection, info):
-    return download_captions(connection, tracks.choose_track(info, [], lambda: None)).decode()
+    return download_captions(connection, info, tracks.choose_track(info, [], lambda: None)).decode()
 
 
 def failure_of(video_id):
@@ -102,6 +102,13 @@ def test_refused_media_gets_a_second_look_up(youtube, tmp_path):
     assert youtube.kinds().count("watch") == 4 and connection.pacer.failing_version() is None
 
 
+def test_refused_captions_get_a_second_look_up(youtube):
+    youtube.publish(video("emptyonce01", faults={"timedtext_empty": 1}))
+    connection = connect()
+    assert "sourdough" in captions(connection, look_up(connection, "emptyonce01"))
+    assert connection.pacer.avoids_quick_look_up()
+
+
 def test_a_cut_range_is_read_again(youtube):
     youtube.publish(video("rangecut001", faults={"media_cut": 2}))
     assert YouTubeStreams(connect(), "rangecut001").seekable_sound().read() == SAMPLE.read_bytes()
@@ -118,7 +125,7 @@ def test_only_a_video_that_is_gone_fails_for_good(youtube):
     dropped = failure_of("dropped0001")
     assert dropped.kind is FailureKind.RETRY and updating.update_command() in str(dropped)
     assert updating.update_command() in updating.update_notice(settings.load())
-    with pytest.raises(YtError, match="failed on the last video"):
+    with pytest.raises(YtError, match="failed lately"):
         check_yt_dlp(settings.load())
 
 

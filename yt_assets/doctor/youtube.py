@@ -28,7 +28,7 @@ def check_youtube(current: Settings) -> str:
     with Connection(current, pacer) as youtube:
         info = video.look_up(youtube, WELL_KNOWN_VIDEO)
         track = tracks.choose_track(info, ["en"], listen=lambda: "en")
-        cues = track and parse_captions(video.download_captions(youtube, track).decode())
+        cues = track and parse_captions(video.download_captions(youtube, info, track).decode())
     if not (cues and tracks.choose_audio(info)):
         missing = "sound" if cues else "captions"
         raise YtError(f"yt-dlp found no {missing} for {WELL_KNOWN_VIDEO}, which has them. {updating.update_advice()}")

@@ -75,7 +75,8 @@ class YouTube(Subscribable):
                     self._looked_up[video.video_id] = info
                     return Download(streams.sound(folder, progress), "whisper", needs_language=True)
                 if track:
-                    write_atomically(path := folder / "captions.json3", youtube.download_captions(connection, track))
+                    path = folder / "captions.json3"
+                    write_atomically(path, youtube.download_captions(connection, info, track))
                     return Download(path, "human captions" if track.human else "automatic captions", track.lang)
                 youtube.check_no_captions_withheld(info)
             if method == "captions":

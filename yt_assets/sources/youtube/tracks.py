@@ -50,6 +50,12 @@ def choose_track(info: Info, wanted_langs: Sequence[str], listen: Callable[[], s
     return next((track for track in human + recognised if track.lang == spoken), None)
 
 
+def same_track(info: Info, track: Track) -> Track | None:
+    """As another look-up of the video gives it."""
+    offered = _tracks(info.get("subtitles" if track.human else "automatic_captions"), track.human)
+    return next((each for each in offered if _query(each.url).get("lang") == _query(track.url).get("lang")), None)
+
+
 def has_captions(info: Info) -> bool:
     return any(_tracks(info.get("subtitles"), human=True)) or any(_tracks(info.get("automatic_captions"), human=False))
 

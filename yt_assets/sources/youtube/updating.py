@@ -59,7 +59,7 @@ def age_in_days() -> int:
 def reason_to_update(settings: Settings) -> str | None:
     installed = version("yt-dlp")
     if Pacer(settings).failing_version() == installed:
-        return f"yt-dlp {installed} failed on the last video, as it does when YouTube has changed."
+        return f"yt-dlp {installed} failed lately, as it does when YouTube has changed."
     if (age := age_in_days()) > _STALE_AFTER_DAYS:
         return f"yt-dlp {installed} is {age} days old, and YouTube changes often."
     return None

@@ -131,15 +131,27 @@ def check_no_captions_withheld(info: Info) -> None:
         raise OutdatedError(FailureKind.RETRY, f"{problem} Or: {update_advice()}")
 
 
-def download_captions(youtube: Connection, track: Track) -> bytes:
+def download_captions(youtube: Connection, info: Info, track: Track) -> bytes:
+    """If the quick look-up's address is refused, another client's may not be."""
+    try:
+        return _read_captions(youtube, track)
+    except OutdatedError:
+        if not (info["is_quick"] and (again := tracks.same_track(look_up_fully(youtube, info["id"]), track))):
+            raise
+    content = _read_captions(youtube, again)
+    youtube.pacer.note_quick_look_up_failed()
+    return content
+
+
+def _read_captions(youtube: Connection, track: Track) -> bytes:
     proxy = webshare_url(youtube.settings) if youtube.settings.captions_use_webshare else None
     with youtube.explaining_errors(of_known_video=True):
         content = youtube.read(track.url, proxy, track.impersonate)
     if not content.lstrip().startswith(b"{"):
-        raise SourceError(
+        raise OutdatedError(
             FailureKind.RETRY,
             "YouTube lists captions but sent an empty reply, which is a refusal. "
-            "Try again later, or with the whisper option.",
+            f"Try again later, or with the whisper option. If it lasts: {update_advice()}",
         )
     try:
         has_events = "events" in json.loads(content)
