@@ -20,13 +20,13 @@ def check_embedding(current: Settings) -> str:
 
 def check_whisper(current: Settings) -> str:
     # Here, so that a native library that does not load is a finding.
-    from yt_assets.models.whisper import is_ready, load_whisper
+    from yt_assets.models.whisper import is_ready, load_whisper, model_name
 
     if not is_ready(current):
-        return f"{current.whisper_model} will be downloaded for the first video without captions"
+        return f"{model_name(current)} will be downloaded for the first video without captions"
     model = load_whisper(current)
     model.encode(np.zeros((model.model.n_mels, 3000), np.float32))
-    return f"{current.whisper_model} runs on {model.model.device}"
+    return f"{model_name(current)} runs on {model.model.device}"
 
 
 def check_writer(current: Settings) -> str:
