@@ -121,7 +121,7 @@ def _run(
             raise KeyboardInterrupt
         if cause.cls_name == CancelledError.__name__:
             raise CancelledError("It was cancelled.")
-        raise YtError(settings.redact(f"The {job} run failed: {cause.message.strip()}"))
+        raise YtError(settings.redact(f"The {job} run failed: {cause.message.strip()} See run {run_id} in Dagster."))
     if not run.success and not run.get_step_failure_events():  # as when Dagster cannot store an event
         raise YtError(f"The {job} run failed outside its steps. See run {run_id} in Dagster.")
     if reconciling.has_old_runs(instance, settings):

@@ -17,6 +17,7 @@ from dagster_webserver.app import create_app_from_workspace_process_context
 from starlette.types import ASGIApp
 
 from yt_assets import processes
+from yt_assets.defs import backfill_preview
 from yt_assets.defs.history import reconciling
 from yt_assets.defs.instance import dagster_home, open_instance
 from yt_assets.errors import YtError
@@ -35,6 +36,7 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str, str | None], N
     logging.getLogger("dagster").setLevel(logging.ERROR)
     instance = open_instance(settings.home)
     reconciling.end_dead_runs(instance, settings)
+    backfill_preview.take_no_names_as_all()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     target = ModuleTarget(module_name=_MODULE, attribute=None, working_directory=str(folder), location_name=None)
     with (
