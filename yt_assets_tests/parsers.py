@@ -103,8 +103,8 @@ def _feed(content, _):
 
 
 def _link(content, _):
-    link = links.parse_source(content)
-    if not isinstance(link, Path):
+    link = links.parse_link(content)
+    if link:
         address = links.watch_url(link.video_id) if isinstance(link, links.VideoLink) else link.url
         assert address.isascii() and type(links.parse_link(address)) is type(link)
 

@@ -65,13 +65,13 @@ from yt_assets.api.searching import warm_up as warm_up
 from yt_assets.api.serialize import to_plain as to_plain
 from yt_assets.api.serving import up as up
 from yt_assets.api.sql_query import sql as sql
-from yt_assets.api.subscribing import Discovered as Discovered
 from yt_assets.api.subscribing import ListedVideo as ListedVideo
 from yt_assets.api.subscribing import channel_list as channel_list
-from yt_assets.api.subscribing import discover as discover
 from yt_assets.api.subscribing import subscribe as subscribe
 from yt_assets.api.subscribing import subscriptions as subscriptions
-from yt_assets.api.subscribing import unsubscribe as unsubscribe
+from yt_assets.api.subscription_runs import Discovered as Discovered
+from yt_assets.api.subscription_runs import discover as discover
+from yt_assets.api.subscription_runs import unsubscribe as unsubscribe
 from yt_assets.api.subtitles import subtitles_check as subtitles_check
 from yt_assets.api.subtitles import subtitles_embed as subtitles_embed
 from yt_assets.api.subtitles import subtitles_export as subtitles_export
