@@ -50,15 +50,16 @@ def test_the_checkouts_configuration_is_the_homes():
 
 def test_plain_dagster_commands_share_the_library_and_the_history(youtube, tmp_path, monkeypatch):
     shutil.copy(ROOT / "dagster.yaml", tmp_path)
-    monkeypatch.setenv("YT_HOME", str(tmp_path / "any%41 home"))
+    monkeypatch.setenv("YT_HOME", str(tmp_path / "any?[%41] home"))
     materialize = [SCRIPTS / "dagster", "asset", "materialize", "-m", "yt_assets.definitions", "--select"]
     config = {"ops": {"requests": {"config": {"sources": ["https://youtu.be/manualsubs1"]}}}}
     subprocess.run([*materialize, "requests", "--config-json", json.dumps(config)], check=True)
     subprocess.run([*materialize, "group:videos", "--partition", "manualsubs1"], check=True)
     assert api.search("oven").hits
     api.fetch("autosubs001")
-    instance = open_instance(tmp_path / "any%41 home")
+    instance = open_instance(tmp_path / "any?[%41] home")
     assert green(instance) == {"manualsubs1", "autosubs001"}
+    assert not instance.telemetry_enabled
     latest = instance.get_latest_materialization_event(dg.AssetKey("embedded")).asset_materialization
     facts = {name: fact.value for name, fact in latest.metadata.items()}
     assert facts["link"].endswith("autosubs001") and facts["seconds"] >= 0

@@ -1,15 +1,18 @@
 """The Dagster instance in the home, which holds the run history."""
 
+import glob
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
 import dagster as dg
 import sqlalchemy
+from dagster._core.instance import config as instance_config
 from dagster._core.storage.event_log.sqlite import sqlite_event_log
 from dagster._core.storage.runs.sqlite import sqlite_run_storage
 from dagster._core.storage.schedules.sqlite import sqlite_schedule_storage
 from dagster._core.storage.sqlite_storage import DagsterSqliteStorage
+from dagster_shared.yaml_utils import load_yaml_from_globs
 
 from yt_assets import file_sharing
 from yt_assets.errors import YtError
@@ -26,6 +29,8 @@ def _engine_for(url: str) -> sqlalchemy.Engine:
 # Dagster puts a path into a URL unquoted, which a ? or % breaks, and spends most of an event's time on a new engine.
 for _module in (sqlite_event_log, sqlite_run_storage, sqlite_schedule_storage):
     _module.create_engine = lambda url, **options: _engine_for(url)  # type: ignore[attr-defined]
+# It also takes the path of dagster.yaml for a pattern, so in a home with [ ] in its path it would turn telemetry on.
+instance_config.load_yaml_from_globs = lambda path: load_yaml_from_globs(glob.escape(path))  # type: ignore[attr-defined,assignment]
 
 
 class HomeStorage(DagsterSqliteStorage):

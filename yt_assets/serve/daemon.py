@@ -7,6 +7,7 @@ import time
 
 from dagster._daemon.cli import main
 
+import yt_assets.defs.instance  # noqa: F401 - it mends how Dagster reads the home's path
 from yt_assets import processes
 
 
