@@ -37,6 +37,7 @@ class YouTubeStreams:
     def __init__(self, connection: Connection, video_id: str, info: Info | None = None) -> None:
         self.connection, self._video_id = connection, video_id
         self._info: Info | SourceError | None = info
+        self._is_renewed = False
         self._lock = threading.Lock()
 
     def sound(self, folder: Path, progress: Progress, best: bool = False) -> Path:
@@ -51,10 +52,11 @@ class YouTubeStreams:
     def seekable_picture(self, max_height: int) -> Seekable:
         return self._seekable(lambda info: tracks.choose_picture(info, max_height))
 
-    def chosen(self, choose: _Chooser, refused: Info | None = None) -> Info:
-        """A format. In place of one that was refused, it comes from a new look-up, since addresses expire."""
+    def chosen(self, choose: _Chooser, after_refusal: bool = False) -> Info:
+        """A format. The first refusal brings a new look-up, since addresses expire and clients are dropped."""
         with self._lock:
-            if self._info is None or (refused and isinstance(self._info, dict) and refused in self._info["formats"]):
+            if self._info is None or (after_refusal and not self._is_renewed):
+                self._is_renewed = after_refusal
                 try:
                     self._info = look_up_fully(self.connection, self._video_id)
                 except SourceError as error:
@@ -71,7 +73,7 @@ class YouTubeStreams:
         was_quick = isinstance(self._info, dict) and self._info["is_quick"]
         with suppress(OutdatedError):
             return download(self.connection, media_format, stem, progress)
-        file = download(self.connection, self.chosen(choose, refused=media_format), stem, progress)
+        file = download(self.connection, self.chosen(choose, after_refusal=True), stem, progress)
         self.connection.pacer.note_success()
         if was_quick:
             self.connection.pacer.note_quick_look_up_failed()
@@ -149,7 +151,7 @@ class _RemoteFile(io.RawIOBase):
             try:
                 return self._read_range(start, length)
             except OutdatedError:
-                fresh = self._streams.chosen(self._choose, refused=self._format)
+                fresh = self._streams.chosen(self._choose, after_refusal=True)
                 if _identity(fresh) != _identity(self._format):  # its bytes would not fit those already read
                     raise
                 self._format = fresh
