@@ -8,7 +8,6 @@ from itertools import islice
 
 from yt_assets import days, settings, text
 from yt_assets.api.arguments import Day, check_count, parse_day
-from yt_assets.api.subscription_runs import Discovered, discover, unsubscribe  # noqa: F401
 from yt_assets.errors import UsageError
 from yt_assets.ingest import subscriptions as following
 from yt_assets.library.database import open_library
