@@ -199,7 +199,7 @@ def test_delete_leaves_nothing_in_any_index_or_derived_file(youtube, home):
     edited = put(api.subtitles_export("-doomed0001", file_format="vtt").path)
     api.export()
     kept = [edited, put(home / "export" / "Notes (-doomed0001).md"), put(home / "frames" / "spared00001_1s.jpg")]
-    for name in ("frames/{}_1s.jpg", "cache/moments/{}.json", "downloads/{}/audio-140.m4a", "subtitles/{}.ko.mp4"):
+    for name in ("frames/{}_1s.jpg", "cache/moments/{}.json", "downloads/{}/audio-0123abcd.m4a", "subtitles/{}.ko.mp4"):
         put(home / name.format("-doomed0001"), "zyzzyva")
     manifest = indexing.update(home)
     first_row = next(each.first_row for each in manifest.entries if each.info.video_id == "-doomed0001")

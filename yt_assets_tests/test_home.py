@@ -41,6 +41,16 @@ def places(tmp_path, monkeypatch):
     return old, new
 
 
+@posix
+def test_the_home_is_the_users_data_folder_even_in_a_checkout(tmp_path, monkeypatch):
+    monkeypatch.delenv("YT_HOME")
+    monkeypatch.delenv("XDG_DATA_HOME", raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(homes, "CHECKOUT_DATA", put(tmp_path / "checkout" / "workspace.yaml").with_name("data"))
+    shown = homes.find_home().relative_to(tmp_path).as_posix()
+    assert shown in (".local/share/yt-assets", "Library/Application Support/yt-assets")
+
+
 def test_a_checkouts_home_moves_once_and_the_users_files_stay(places, tmp_path):
     old, new = places
     mine = {name: put(old / name).read_bytes() for name in ("sample.m4a", "index/topics.md", "downloads/talk.mp4")}

@@ -9,7 +9,6 @@ from yt_assets.ingest import event_log
 from yt_assets.library.database import open_library, value
 from yt_assets.sources.youtube.connection import webshare_url
 from yt_assets_tests.conftest import cli, cli_json
-from yt_assets_tests.youtube import ROOT
 
 
 def python(code, *arguments, **options):
@@ -59,11 +58,6 @@ def test_status_loads_nothing_heavy():
     code = "import sys; import yt_assets.cli.app; from yt_assets import api; api.status(); print(*sys.modules)"
     loaded = python(code, stdout=subprocess.PIPE).communicate()[0].split()
     assert "duckdb" in loaded and not {"dagster", "torch", "onnxruntime", "yt_dlp", "mcp"} & set(loaded)
-
-
-def test_the_home_of_a_checkout_is_its_data_folder(monkeypatch):
-    monkeypatch.delenv("YT_HOME")
-    assert settings.find_home() == ROOT / "data"
 
 
 def test_where_settings_come_from(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 import base64
 import io
+import json
 import subprocess
 from pathlib import Path
 
@@ -74,7 +75,7 @@ def test_a_reel_of_mixed_sources_is_in_sync_even_labelled_and_survives_a_failed_
 
     out = tmp_path / "my reel.mp4"
     assert [each["clip"]["video_id"] for each in reel["failed"]] == ids[1:3]
-    assert youtube.kinds().count("watch") == 2
+    assert youtube.kinds().count("watch") == 3  # one for each video, and one more after the refusal
     with av.open(str(out)) as container:
         chapters = [(each["start"] * each["time_base"], each["metadata"]["title"]) for each in container.chapters()]
         frames = [frame.to_ndarray(format="gray")[::4, ::4] for frame in container.decode(video=0)]
@@ -112,7 +113,7 @@ async def test_a_frame_is_fetched_alone_and_shown_to_the_assistant(youtube, home
         listed = await call(client, "compile", videos="noisyvideo1", max_minutes=0.2)
         reel = await call(client, "supercut", videos="noisyvideo1", max_minutes=0.1, out="/elsewhere/a.mp4")
     assert pixels(base64.b64decode(shown.content[1].data)).shape == (180, 320)
-    assert shown.structured_content["path"] == str(home / "frames" / "escape.png")
+    assert json.loads(shown.content[0].text)["path"] == str(home / "frames" / "escape.png")
     assert sum(clip["duration_s"] for clip in listed["clips"]) == 12
     assert (reel["out_path"], reel["rendered"], reel["failed"]) == (str(home / "supercuts" / "a.mp4"), 1, 0)
 

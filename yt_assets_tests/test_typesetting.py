@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -141,7 +142,7 @@ async def test_an_assistant_renders_under_the_home_and_sees_pages(talks, home):
         wrong = await refusal(client, "render", kind="slides", name="y", markdown="[Pluto is hot](quote:astronomy01)")
         (home / "slides" / "x.md").write_text("# Mine")
         assert "edited by hand" in await refusal(client, "render", kind="slides", name="x", markdown="# Other")
-    assert deck.structured_content["path"] == str(home / "slides" / "x.pdf")
+    assert json.loads(deck.content[0].text)["path"] == str(home / "slides" / "x.pdf")
     assert [each.type for each in deck.content] == ["text", "image", "image"]
     assert pages_of(book["path"])[1].replace(".", "").endswith("1첫째32둘째4용어풀이52")
     assert "y.md:1" in wrong and "nearest passage" in wrong
