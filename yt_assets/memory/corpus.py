@@ -30,11 +30,19 @@ class Corpus(IndexReader[NoteInfo]):
     def __init__(self, manifest: Manifest[NoteInfo]) -> None:
         super().__init__(manifest)
         self.wholes = keywords.Reader(manifest.folder / "wholes")
-        self.pages = [entry.info for entry in self.entries]
-        self.page_count = sum(not page.error for page in self.pages)
+        self._row_counts = self.entries.places["row_count"]
+        self.page_count = int(np.count_nonzero(self._row_counts))  # those that can be read
         self._has_vector = has_vector(manifest)
         self.embedded_rows = self.live_rows[self._has_vector[self.live_rows]]
         self.unembedded_rows = self.live_rows[~self._has_vector[self.live_rows]]
+
+    @cached_property
+    def pages(self) -> list[NoteInfo]:
+        return [entry.info for entry in self.entries]
+
+    @property
+    def errors(self) -> list[str]:
+        return [self.entries[index].info.error for index in np.flatnonzero(self._row_counts == 0).tolist()]
 
     @cached_property
     def _typical(self) -> Rows:
@@ -107,7 +115,7 @@ class NoteSearch:
     def _with_vectors(self, settings: Settings, corpus: Corpus, wait_s: float | None) -> Corpus:
         missing = len(corpus.unembedded_rows)
         is_resting = time.monotonic() < self._retry_at
-        if not (missing or _needs_ann(corpus.manifest)):
+        if not (missing or ann.is_far_behind(corpus.manifest)):
             return corpus
         if not is_resting and not (self._thread and self._thread.is_alive()):
             self._thread = threading.Thread(target=self._embed, args=(settings, corpus), daemon=True)
@@ -138,17 +146,13 @@ class NoteSearch:
                         return
                     vectors.save(self._home, self._model, made)
                 self._filled += len(digests)
-            if _needs_ann(corpus.manifest):
+            if ann.is_far_behind(corpus.manifest):
                 self._index.build_ann()
             self.error = ""
         except (YtError, OSError, ValueError, RuntimeError) as error:  # RuntimeError: the program is ending
             self.error = str(error)
             if isinstance(error, YtError):
                 self._retry_at = time.monotonic() + _RETRY_AFTER_S
-
-
-def _needs_ann(manifest: Manifest[NoteInfo]) -> bool:
-    return ann.unindexed_rows(manifest) > ann.MAX_UNINDEXED_ROWS
 
 
 note_search_for = cache(NoteSearch)

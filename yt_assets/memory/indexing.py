@@ -1,5 +1,6 @@
 """The index of a project's and the global notes, which follows their files."""
 
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -22,7 +23,6 @@ from yt_assets.search.manifest import VECTOR_TYPE, Manifest
 class NoteInfo(NamedTuple):
     project: str
     name: str
-    stamp: str
     title: str
     digests: list[int]  # one for each passage
     script: str
@@ -53,15 +53,13 @@ class NoteIndex(Index[NoteInfo]):
             self._seen = stamps
 
     def changes(self, manifest: Manifest[NoteInfo], progress: Progress, wait: bool) -> Changes[NoteInfo]:
-        stamps, listed = self._stamps(), [entry.info for entry in manifest.entries]
-        known = {(note.project, note.name) for note in listed if _is_current(note, stamps)}
-        dropped = [index for index, note in enumerate(listed) if (note.project, note.name) not in known]
-        unknown = sorted((key, name) for key, names in stamps.items() for name in names if (key, name) not in known)
-        home = self._project.home
-        new = [_read(Place(Project(home, key), name), stamps[key][name], manifest.dimensions) for key, name in unknown]
-        if dropped:
-            kept = [note for note in listed if (note.project, note.name) in known] + [each.info for each in new]
-            vectors.erase(home, _digests([listed[index] for index in dropped]) - _digests(kept))
+        home, wanted = self._project.home, self._pages()
+        unknown = sorted(wanted.keys() - manifest.entries.hashes.tolist(), key=wanted.__getitem__)
+        new = [_read(home, *wanted[key], key, manifest.dimensions) for key in unknown]
+        if dropped := _outdated(manifest, wanted):
+            kept = np.delete(np.arange(len(manifest.entries)), dropped).tolist()
+            in_use = _digests(manifest, kept).union(*(each.info.digests for each in new))
+            vectors.erase(home, _digests(manifest, dropped) - in_use)
         return Changes(self._model, dropped, new, len(new))
 
     def has_all_vectors(self, manifest: Manifest[NoteInfo]) -> bool:
@@ -84,14 +82,21 @@ class NoteIndex(Index[NoteInfo]):
     def erase(self) -> None:
         """Remove the index, and the vectors of the pages that have changed or gone since it was updated."""
         with locked(self.lock):
-            manifest, stamps = None if self._is_damaged() else self.manifest(), self._stamps()
-            listed = [entry.info for entry in manifest.entries] if manifest else []
-            vectors.erase(self._project.home, _digests([note for note in listed if not _is_current(note, stamps)]))
-            if not manifest:  # nothing says which vectors were its pages'
+            if not self._is_damaged() and (manifest := self.manifest()):
+                vectors.erase(self._project.home, _digests(manifest, _outdated(manifest, self._pages())))
+            else:  # nothing says which vectors were its pages'
                 vectors.erase_all(self._project.home)
             self.remove()
             with suppress(OSError):
                 self.root.rmdir()
+
+    def _pages(self) -> dict[int, tuple[str, str]]:
+        """Each page's project and name, by a hash that changes when its file does."""
+        return {
+            vectors.digest_of(ascii((key, name, stamp))) % 2**64: (key, name)
+            for key, stamps in self._stamps().items()
+            for name, stamp in stamps.items()
+        }
 
     def _stamps(self) -> dict[str, Stamps]:
         return {each.key: stamps_of(each) for each in self._project.scope}
@@ -108,15 +113,16 @@ def erase_traces(project: Project) -> None:
             NoteIndex(Project(project.home, folder.name)).erase()
 
 
-def _read(place: Place, stamp: str, dimensions: int) -> Document[NoteInfo]:
+def _read(home: Path, project: str, name: str, key: int, dimensions: int) -> Document[NoteInfo]:
+    place = Place(Project(home, project), name)
     try:
         page = pages.read(place.path)
     except (OSError, YtError) as error:
-        unreadable = NoteInfo(place.project.key, place.name, stamp, "", [], "", [], [], [], str(error))
-        return Document(0, unreadable, None, [[], []], np.empty(0, np.float32))
+        unreadable = NoteInfo(project, name, "", [], "", [], [], [], str(error))
+        return Document(key, unreadable, None, [[], []], np.empty(0, np.float32))
     found = passages.passages_of(page)
     info = NoteInfo(
-        *(place.project.key, place.name, stamp, page.title),
+        *(project, name, page.title),
         digests=[vectors.digest_of(passage.text) for passage in found],
         script=passages.script_of(page.text),
         aliases=list({passages.link_to(page.title), passages.link_to(place.path.stem)}),
@@ -124,12 +130,12 @@ def _read(place: Place, stamp: str, dimensions: int) -> Document[NoteInfo]:
         videos=passages.videos_in(page.text),
     )
     zeros = np.broadcast_to(np.float32(0), (len(found), dimensions))
-    return Document(0, info, page.title, [found, [passages.whole(page)]], zeros)
+    return Document(key, info, page.title, [found, [passages.whole(page)]], zeros)
 
 
-def _is_current(note: NoteInfo, stamps: dict[str, Stamps]) -> bool:
-    return stamps.get(note.project, {}).get(note.name) == note.stamp
+def _outdated(manifest: Manifest[NoteInfo], wanted: Container[int]) -> list[int]:
+    return [index for index, key in enumerate(manifest.entries.hashes.tolist()) if key not in wanted]
 
 
-def _digests(notes: list[NoteInfo]) -> set[int]:
-    return {digest for note in notes for digest in note.digests}
+def _digests(manifest: Manifest[NoteInfo], indexes: list[int]) -> set[int]:
+    return {digest for index in indexes for digest in manifest.entries[index].info.digests}

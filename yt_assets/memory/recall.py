@@ -52,7 +52,7 @@ def answer(
     search = note_search_for(project, model)
 
     def look(corpus: Corpus) -> Recalled:
-        embedder, remarks = None, [f"Skipped: {page.error}" for page in corpus.pages if page.error][:3]
+        embedder, remarks = None, [f"Skipped: {error}" for error in corpus.errors[:3]]
         try:
             embedder = load_embedder(settings, model) if len(corpus.embedded_rows) else None
         except YtError as error:

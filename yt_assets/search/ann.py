@@ -45,6 +45,11 @@ def is_behind(manifest: Manifest[Any]) -> bool:
     return manifest.live_rows > 0 and unindexed_rows(manifest) > enough
 
 
+def is_far_behind(manifest: Manifest[Any]) -> bool:
+    """Whether the newer rows are too many to keep in memory and scan."""
+    return unindexed_rows(manifest) > 4 * MAX_UNINDEXED_ROWS
+
+
 def build(manifest: Manifest[Any]) -> None:
     """Write a new file, and name it in the manifest, which the caller saves."""
     import pyarrow as pa

@@ -67,7 +67,7 @@ class IndexReader(Generic[Info]):
     def _unindexed(self) -> tuple[Rows, Vectors | None]:
         """Converting vectors takes longer than comparing them, so they are kept, unless there are very many."""
         rows = self.embedded_rows[self.embedded_rows >= self.manifest.ann_rows]
-        return rows, self.stored_at(rows) if len(rows) <= 4 * ann.MAX_UNINDEXED_ROWS else None
+        return rows, None if ann.is_far_behind(self.manifest) else self.stored_at(rows)
 
     def only_live(self, rows: Rows) -> Rows:
         known = rows[rows < self.manifest.rows]
