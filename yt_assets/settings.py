@@ -56,6 +56,9 @@ class Settings(BaseModel):
     )
     log_file: Path = Field(default=Path("logs/common.jsonl"), description="The event log; relative to the home.")
 
+    language: Annotated[str, _LOWER, HARMLESS] = Field(
+        default="", pattern=r"^(?:[a-z]{2,3}(?:-[a-z0-9]+)?)?$", description="The language that you read, such as ko."
+    )
     caption_langs: Annotated[str, HARMLESS] = Field(
         default="",
         pattern=r"^[\w, -]*$",
@@ -131,6 +134,9 @@ class Settings(BaseModel):
     proxy: SecretStr | None = Field(default=None, description="An http, https or socks5 proxy URL for YouTube.")
     extractor_args: SecretStr | None = Field(
         default=None, description="yt-dlp's `--extractor-args`, such as `youtube:player_client=web`."
+    )
+    allow_private_hosts: bool = Field(
+        default=False, description="Let feeds and links reach this machine and your own network."
     )
     use_webshare: bool = Field(default=False, description="Send all YouTube requests through Webshare.")
     captions_use_webshare: bool = Field(default=False, description="Send only caption requests through Webshare.")

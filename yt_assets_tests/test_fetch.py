@@ -113,7 +113,7 @@ def test_whisper_takes_over_without_captions_and_the_audio_is_deleted(youtube, h
     monkeypatch.setenv("PATH", "")  # the main job needs no ffmpeg
     youtube.publish(video("dubbednocap", captions=[], dubs={"de": "dub.m4a"}))
     assert api.fetch("dubbednocap").exit_code == 0
-    assert len(youtube.requests()) <= 4
+    assert youtube.kinds().count("media") == 1
     assert "flour and water" in api.show("dubbednocap").transcript
     assert not list((home / "downloads").iterdir())
 
