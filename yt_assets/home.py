@@ -51,5 +51,6 @@ def _keep_private(home: Path) -> None:
         if os.name != "nt" and home.stat().st_mode & 0o077:
             from yt_assets.home_layout import make_private
 
-            make_private(home)
-            atexit.register(make_private, home)  # in a folder of the user's, what this process adds is open too
+            make_private(home, is_default := home == default_home())
+            # In a folder of the user's, what this process adds is open too.
+            atexit.register(make_private, home, is_default)

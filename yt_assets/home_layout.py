@@ -48,12 +48,12 @@ def split(home: Path) -> tuple[list[Path], list[Path]]:
     return ours, others
 
 
-def make_private(home: Path) -> None:
-    """Close the home to other accounts or, if the user keeps files of their own in it, only what is ours."""
+def make_private(home: Path, is_default: bool) -> None:
+    """Close the home to other accounts or, if the user chose a folder with files of their own, only what is ours."""
     with suppress(OSError):
         ours, others = split(home)
         is_shared = any(not ours or each.name not in DOCUMENT_FOLDERS for each in others)
-        for path in ours if is_shared else [home]:
+        for path in ours if is_shared and not is_default else [home]:
             with suppress(OSError):
                 if not path.is_symlink() and (mode := path.stat().st_mode) & 0o077:
                     path.chmod(mode & ~0o077)

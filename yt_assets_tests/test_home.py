@@ -47,6 +47,8 @@ def test_the_home_is_the_users_data_folder_even_in_a_checkout(tmp_path, monkeypa
     monkeypatch.delenv("XDG_DATA_HOME", raising=False)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr(homes, "CHECKOUT_DATA", put(tmp_path / "checkout" / "workspace.yaml").with_name("data"))
+    put(homes.default_home() / "stray.txt").parent.chmod(0o755)
+    assert homes.find_home().stat().st_mode & 0o777 == 0o700
     shown = homes.find_home().relative_to(tmp_path).as_posix()
     assert shown in (".local/share/yt-assets", "Library/Application Support/yt-assets")
 
