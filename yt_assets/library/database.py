@@ -165,10 +165,10 @@ def _migrate(db: Connection, path: Path) -> None:
     version = value(db, "SELECT version FROM format")
     if version > FORMAT_VERSION:
         raise YtError(f"{path} has format {version}, from a newer release; this one reads {FORMAT_VERSION}. Upgrade.")
-    if version < FORMAT_VERSION:
-        for migration in MIGRATIONS[version:]:
-            db.execute(migration)
-        db.execute("UPDATE format SET version = ?", [FORMAT_VERSION])
+    # A transaction for each step, since DuckDB cannot alter a table that the same transaction has updated.
+    for reached, migration in enumerate(MIGRATIONS[version:], version + 1):
+        db.execute(migration)
+        db.execute("UPDATE format SET version = ?", [reached])
         db.commit()
         db.begin()
 

@@ -141,5 +141,23 @@ MIGRATIONS = [
     UPDATE videos SET replacing = true WHERE stage = 'embedded' AND retry_at IS NOT NULL;
     UPDATE videos SET retry_at = added_at WHERE failure_kind = 'needs_access' AND origin != 'history';
     """,
+    """
+    ALTER TABLE videos ADD COLUMN watched BOOLEAN DEFAULT 'false';
+    ALTER TABLE videos ADD COLUMN later BOOLEAN DEFAULT 'false';
+    -- Where playing stopped, and when.
+    ALTER TABLE videos ADD COLUMN position_s DOUBLE;
+    ALTER TABLE videos ADD COLUMN played_at TIMESTAMP;
+    CREATE TABLE passages (
+        passage_id VARCHAR NOT NULL,
+        video_id VARCHAR NOT NULL,
+        start_s DOUBLE NOT NULL,
+        end_s DOUBLE NOT NULL,
+        text VARCHAR NOT NULL,
+        note VARCHAR NOT NULL,
+        kept_at TIMESTAMP NOT NULL
+    );
+
+    UPDATE videos SET watched = true WHERE origin = 'history';
+    """,
 ]
 FORMAT_VERSION = len(MIGRATIONS)
