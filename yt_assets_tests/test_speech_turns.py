@@ -8,12 +8,12 @@ import pytest
 from yt_assets import settings
 from yt_assets.errors import CancelledError
 from yt_assets.records import no_progress
-from yt_assets.speech.audio import Spool, Window
 from yt_assets.speech.decoding import RATE
 from yt_assets.speech.engine import Word
 from yt_assets.speech.recognition import run_engine
 from yt_assets.speech.transcriber import Transcriber
 from yt_assets.speech.turns import Turn
+from yt_assets.speech.windows import Spool, Stretch, Window
 from yt_assets_tests.conftest import eventually
 from yt_assets_tests.recordings import VIDEO
 from yt_assets_tests.youtube import SAMPLE
@@ -30,13 +30,13 @@ class Counting:
     def transcribe(self, windows, progress):
         self.before_each()
         self.log += [self.name] * len(windows)
-        return [[Word(0, 1, str(window.offset), "en")] for window in windows]
+        return [[Word(0, 1, str(window.stretches[0].start), "en")] for window in windows]
 
 
 @pytest.fixture
 def windows(tmp_path):
     with (tmp_path / "spool").open("w+b") as file:
-        yield [Window(Spool(file), index, [{"start": index, "end": RATE}], []) for index in range(3)]
+        yield [Window(Spool(file), [Stretch(0, index, RATE, 0, 1)]) for index in range(3)]
 
 
 def test_background_work_gives_way_between_windows(home, windows, tmp_path):

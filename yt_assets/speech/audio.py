@@ -1,22 +1,18 @@
 """Finds the speech in a recording of any length, holding only minutes of it in memory."""
 
-import hashlib
 import os
-import threading
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 from faster_whisper.vad import VadOptions, get_speech_timestamps
-from numpy.typing import NDArray
 
 from yt_assets.records import Progress, check_duration, no_progress
 from yt_assets.speech.decoding import RATE, Samples, decode, sound_tracks
+from yt_assets.speech.windows import WINDOW_S, Spool, Stretch, Window, as_float
 
-WINDOW_S = 30  # what Whisper hears at once
 _BLOCK = 300 * RATE
 _KEPT_PAUSE_S = 5  # a pause this short may be speech that the detector missed, so Whisper hears it
 # At the usual threshold of 0.5, the detector misses a quiet speaker who follows a loud one.
@@ -31,49 +27,6 @@ _VOICE = VadOptions(
 _MARGIN = int(0.4 * RATE)  # Whisper mishears words that start or end with the audio
 
 
-class Spool:
-    """A file of 16-bit samples that several threads read."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._lock = file, threading.Lock()
-
-    def read(self, offset: int, length: int) -> bytes:
-        with self._lock:
-            self._file.seek(2 * offset)
-            return self._file.read(2 * length)
-
-
-@dataclass(frozen=True)
-class Window:
-    """Up to 30 seconds of speech with the long silences cut out."""
-
-    spool: Spool
-    offset: int
-    stretches: list[dict[str, int]]  # where each came from in the recording: `start` and `end`, in samples
-    voiced: list[tuple[float, float]]  # the same without their margins, in seconds
-
-    @property
-    def length(self) -> int:
-        return sum(stretch["end"] - stretch["start"] for stretch in self.stretches)
-
-    @property
-    def voiced_s(self) -> float:
-        return sum(end - start for start, end in self.voiced)
-
-    def part(self, first: int, end: int) -> "Window":
-        before = sum(stretch["end"] - stretch["start"] for stretch in self.stretches[:first])
-        return Window(self.spool, self.offset + before, self.stretches[first:end], self.voiced[first:end])
-
-    def pcm(self) -> bytes:
-        return self.spool.read(self.offset, self.length)
-
-    def samples(self) -> NDArray[np.float32]:
-        return _as_float(np.frombuffer(self.pcm(), np.int16))
-
-    def digest(self) -> bytes:
-        return hashlib.sha256(f"{self.stretches} {self.voiced}".encode() + self.pcm()).digest()
-
-
 def spool_speech(path: Path, file: BinaryIO, progress: Progress) -> list[Window]:
     """Write the recording's speech to `file` as 16-bit samples, and group it into windows, track after track."""
     kept: list[Window] = []
@@ -82,9 +35,8 @@ def spool_speech(path: Path, file: BinaryIO, progress: Progress) -> list[Window]
         windows: list[Window] = []
         for start, samples, voiced in _speech(decode(path, track, progress)):
             if not windows or windows[-1].length + len(samples) > WINDOW_S * RATE:
-                windows.append(Window(spool, written, [], []))
-            windows[-1].stretches.append({"start": start, "end": start + len(samples)})
-            windows[-1].voiced.append(voiced)
+                windows.append(Window(spool, []))
+            windows[-1].stretches.append(Stretch(written, start, start + len(samples), *voiced))
             file.write(samples.tobytes())
             written += len(samples)
         if not _speak_together(kept, windows):
@@ -106,10 +58,6 @@ def _speak_together(*tracks: list[Window]) -> bool:
     return len(first & second) > min(len(first), len(second)) / 2
 
 
-def _as_float(samples: Samples) -> NDArray[np.float32]:
-    return samples.astype(np.float32) / np.float32(32768)
-
-
 def _speech(pieces: Iterator[Samples]) -> Iterator[tuple[int, Samples, tuple[float, float]]]:
     """Each stretch of speech with its margins: its first sample, its samples, and when the voice itself is heard."""
     position, held = 0, np.empty(0, np.int16)
@@ -117,7 +65,7 @@ def _speech(pieces: Iterator[Samples]) -> Iterator[tuple[int, Samples, tuple[flo
         held = np.concatenate([held, block])
         check_duration((position + len(held)) / RATE)
         found = (
-            [(each["start"], each["end"]) for each in get_speech_timestamps(_as_float(held), _VOICE)]
+            [(each["start"], each["end"]) for each in get_speech_timestamps(as_float(held), _VOICE)]
             if len(held)
             else []
         )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from yt_assets.records import Progress
-from yt_assets.speech.audio import Window
+from yt_assets.speech.windows import Window
 
 
 class Word(NamedTuple):

@@ -1,5 +1,6 @@
 """Finds the speech, chooses an engine, and runs it over the windows that are not done yet."""
 
+import logging
 import tempfile
 import threading
 from collections import deque
@@ -9,17 +10,24 @@ from contextlib import contextmanager
 from math import ceil
 from pathlib import Path
 
-from yt_assets.errors import CancelledError
+from yt_assets.errors import CancelledError, YtError
+from yt_assets.files import BusyError, locked
 from yt_assets.malloc_tuning import reusing_memory
+from yt_assets.models import parakeet
+from yt_assets.models.whisper import choose_device
 from yt_assets.records import Progress
 from yt_assets.settings import Settings
-from yt_assets.speech.audio import Window, spool_speech
+from yt_assets.speech.audio import spool_speech
+from yt_assets.speech.decoding import RATE
 from yt_assets.speech.engine import SpeechEngine, Word
+from yt_assets.speech.parakeet import Parakeet
 from yt_assets.speech.resuming import Journal
 from yt_assets.speech.turns import Turn
 from yt_assets.speech.whisper import Whisper
+from yt_assets.speech.windows import Window
 
 _TICK_S = 0.3
+_WORTH_PARAKEET_S = 300  # of speech; less does not start its large download
 
 
 @contextmanager
@@ -48,7 +56,36 @@ def transcribe_here(
         return []
     progress("loading Whisper", 0, 1)
     with reusing_memory():
-        return run_engine(Whisper(settings, windows), windows, folder, turn, progress)
+        return run_engine(_choose_engine(settings, windows, turn, progress), windows, folder, turn, progress)
+
+
+def _choose_engine(settings: Settings, windows: Sequence[Window], turn: Turn, progress: Progress) -> SpeechEngine:
+    whisper = Whisper(settings, windows)
+    wanted = parakeet.LANGUAGES.intersection(settings.parakeet_langs.replace(",", " ").split())
+    if whisper.lang not in wanted or settings.whisper_model or choose_device(settings) != "cpu":
+        return whisper
+    if not parakeet.is_ready(settings):
+        if sum(window.length for window in windows) < _WORTH_PARAKEET_S * RATE:
+            return whisper
+        with turn.released():  # a download should hold nobody up
+            if not _download_parakeet(settings, progress):
+                return whisper
+    return Parakeet(parakeet.load_parakeet(settings, progress), whisper)
+
+
+def _download_parakeet(settings: Settings, progress: Progress) -> bool:
+    """Not if someone else is at it, or the network or the disk does not allow it. Whisper can do the work."""
+    try:
+        with locked(settings.in_home(settings.model_cache) / "parakeet.download.lock", wait=False):
+            parakeet.converted_folder(settings, progress)
+    except CancelledError:
+        raise
+    except BusyError:
+        return False
+    except YtError as error:
+        logging.getLogger(__name__).warning("Whisper takes over from Parakeet. %s", settings.redact(str(error)))
+        return False
+    return True
 
 
 def run_engine(

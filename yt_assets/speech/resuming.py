@@ -6,8 +6,8 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from yt_assets.files import write_atomically
-from yt_assets.speech.audio import Window
 from yt_assets.speech.engine import Word
+from yt_assets.speech.windows import Window
 
 _WORDS = TypeAdapter(list[Word])
 

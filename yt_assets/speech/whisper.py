@@ -1,9 +1,10 @@
 """Whisper as a speech engine, on faster-whisper."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import groupby
 from math import ceil
 from typing import Any
 
@@ -17,25 +18,26 @@ from numpy.typing import NDArray
 from yt_assets.models.whisper import load_whisper, model_name
 from yt_assets.records import Progress, Span
 from yt_assets.settings import Settings
-from yt_assets.speech.audio import Window
+from yt_assets.speech import languages
 from yt_assets.speech.decoding import RATE
 from yt_assets.speech.engine import Word
-from yt_assets.speech.words import on_recording_clock, passed_over
+from yt_assets.speech.windows import Stretch, Window
+from yt_assets.speech.words import on_recording_clock
 
-_LANGUAGE_SAMPLES = 6
 _BEAMS = 5  # a fifth slower than greedy decoding, which mishears a tenth more
 _BATCH = {"cpu": 3, "cuda": 16}
 # OpenAI's thresholds for a decoding that has gone wrong.
 _MAX_COMPRESSION, _MIN_LOG_PROBABILITY, _MAX_NO_SPEECH = 2.4, -1.0, 0.6
-_SURE_OF_LANGUAGE = 0.9
+_WORTH_A_SECOND_LOOK_S = 2.0
+_LEADING_MARKS, _TRAILING_MARKS = "\"'“¿([{-", "\"'.。,，!！?？:：”)]}、"
 
 
 @dataclass(frozen=True)
 class _Encoded:
-    """A batch after the encoder, which is most of the cost."""
+    """A window after the encoder, which is most of the cost."""
 
-    windows: Sequence[Window]
-    states: Any
+    window: Window
+    states: NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -61,65 +63,76 @@ class Whisper:
         self._model = load_whisper(settings)
         self.workers: int = self._model.model.num_workers
         self.batch_size = _BATCH[self._model.model.device]
-        self._states_of_samples: dict[tuple[int, int], NDArray[np.float32]] = {}
-        self.lang = self._main_language(windows)
+        self._encoded_samples: dict[bytes, _Encoded] = {}
+        self.lang = self._main_language(windows) if self._model.model.is_multilingual else "en"
         self.name = f"whisper {model_name(settings)} {self.lang}"
 
     def _main_language(self, windows: Sequence[Window]) -> str:
-        """From windows all over the recording, since an intro may be music or another language."""
-        count = min(len(windows), _LANGUAGE_SAMPLES)
-        samples = [windows[int((index + 0.5) * len(windows) / count)] for index in range(count)]
+        samples = windows if len(windows) <= self.workers else [languages.sample_of(windows)]
         votes: Counter[str] = Counter()
         with ThreadPoolExecutor(self.workers) as pool:
-            for window, states in zip(samples, pool.map(self._states, samples), strict=True):
-                self._states_of_samples[window.offset, window.length] = states
-                [guess] = self._guess_languages(get_ctranslate2_storage(states))
-                votes.update({lang: int(p * window.length) for lang, p in guess.items()})
+            for encoded in pool.map(self._encode, samples):
+                self._encoded_samples[encoded.window.digest()] = encoded
+                votes.update(languages.votes(encoded.window, encoded.states, self._guess_languages))
         return votes.most_common(1)[0][0]
 
     def transcribe(self, windows: Sequence[Window], progress: Progress) -> list[list[Word]]:
-        encoded = self._encode(windows)
-        # Speech that is clearly in another language would come out translated, so it keeps its own.
-        languages = [
-            next((code for code, p in guess.items() if p > _SURE_OF_LANGUAGE and window.length > 5 * RATE), self.lang)
-            for window, guess in zip(windows, self._guess_languages(encoded.states), strict=True)
+        # Whisper decodes in one language, and translates or drops what is said in another.
+        parts = [
+            (index, lang, encoded if part is encoded.window else self._encode(part))
+            for index, encoded in enumerate(map(self._encode, windows))
+            for lang, part in self._by_language(encoded).items()
         ]
-        decodings = self._decode(encoded, languages)
+        heard: list[list[Word]] = [[] for _ in windows]
+        for lang in {lang for _, lang, _ in parts}:
+            batch = {index: encoded for index, spoken, encoded in parts if spoken == lang}
+            for (index, encoded), words in zip(batch.items(), self._words(list(batch.values()), lang), strict=True):
+                heard[index] += words
+                for part in _passed_over(encoded.window, words):
+                    heard[index] += self.transcribe([part], progress)[0]
+        return [sorted(words, key=lambda word: word.start_s) for words in heard]
+
+    def _encode(self, window: Window) -> _Encoded:
+        """One window at a time, since attention takes a hundred megabytes for each."""
+        if known := self._encoded_samples.pop(window.digest(), None):
+            return _Encoded(window, known.states)
+        features = pad_or_trim(self._model.feature_extractor(window.samples())[..., :-1])
+        states = self._model.model.encode(get_ctranslate2_storage(features[None]), to_cpu=True)
+        return _Encoded(window, np.array(states.to(ctranslate2.DataType.float32))[0])
+
+    def _by_language(self, encoded: _Encoded) -> dict[str, Window]:
+        if not self._model.model.is_multilingual:
+            return {self.lang: encoded.window}
+        return languages.split(encoded.window, encoded.states, self._guess_languages, self.lang)
+
+    def _guess_languages(self, states: NDArray[np.float32]) -> list[dict[str, float]]:
+        guesses = self._model.model.detect_language(get_ctranslate2_storage(states))
+        return [{token[2:-2]: probability for token, probability in guess} for guess in guesses]
+
+    def _words(self, batch: list[_Encoded], lang: str) -> list[list[Word]]:
+        tokenizer = Tokenizer(self._model.hf_tokenizer, self._model.model.is_multilingual, "transcribe", lang)
+        states = get_ctranslate2_storage(np.stack([each.states for each in batch]))
+        decodings = self._decode(states, tokenizer)
         for index, decoding in enumerate(decodings):
             if decoding.loops:
-                alone = self._encode([windows[index]])
-                [decodings[index]] = self._decode(
-                    alone, [languages[index]], no_repeat_ngram_size=6, repetition_penalty=1.1
-                )
-        timed = {lang: self._align(encoded, decodings, lang) for lang in set(languages)}
-        heard = [[] if decodings[index].invented else timed[lang][index] for index, lang in enumerate(languages)]
-        for window, words in zip(windows, heard, strict=True):
-            for part in list(passed_over(window, words)):
-                words += self.transcribe([part], progress)[0]
-            words.sort(key=lambda word: word.start_s)
-        return heard
+                alone = get_ctranslate2_storage(batch[index].states[None])
+                [decodings[index]] = self._decode(alone, tokenizer, no_repeat_ngram_size=6, repetition_penalty=1.1)
+        segments: list[list[dict[str, Any]]] = [
+            [{"seek": 0, "start": 0.0, "end": each.window.length / RATE, "tokens": decoding.tokens}]
+            for each, decoding in zip(batch, decodings, strict=True)
+        ]
+        frames = [max(ceil(each.window.length / RATE), 1) * self._model.frames_per_second for each in batch]
+        self._model.add_word_timestamps(segments, tokenizer, states, frames, _LEADING_MARKS, _TRAILING_MARKS, 0.0)
+        timed = ([Span(word["start"], word["end"], word["word"]) for word in each["words"]] for [each] in segments)
+        return [
+            [] if decoding.invented else on_recording_clock(words, each.window, lang)
+            for each, decoding, words in zip(batch, decodings, timed, strict=True)
+        ]
 
-    def _encode(self, windows: Sequence[Window]) -> _Encoded:
-        return _Encoded(windows, get_ctranslate2_storage(np.concatenate([self._states(each) for each in windows])))
-
-    def _states(self, window: Window) -> NDArray[np.float32]:
-        """One window at a time, since attention takes a hundred megabytes for each."""
-        if (states := self._states_of_samples.pop((window.offset, window.length), None)) is not None:
-            return states
-        features = pad_or_trim(self._model.feature_extractor(window.samples())[..., :-1])
-        encoded = self._model.model.encode(get_ctranslate2_storage(features[None]), to_cpu=True)
-        return np.array(encoded.to(ctranslate2.DataType.float32))
-
-    def _guess_languages(self, states: Any) -> list[dict[str, float]]:
-        if not self._model.model.is_multilingual:
-            return [{"en": 1.0}] * int(states.shape[0])
-        return [{token[2:-2]: p for token, p in guess[:3]} for guess in self._model.model.detect_language(states)]
-
-    def _decode(self, encoded: _Encoded, languages: list[str], **options: float) -> list[_Decoding]:
-        tokenizer = self._tokenizer(languages[0])
+    def _decode(self, states: Any, tokenizer: Tokenizer, **options: float) -> list[_Decoding]:
         results = self._model.model.generate(
-            encoded.states,
-            [self._model.get_prompt(self._tokenizer(lang), [], without_timestamps=True) for lang in languages],
+            states,
+            [self._model.get_prompt(tokenizer, [], without_timestamps=True)] * states.shape[0],
             beam_size=_BEAMS,
             suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
             max_length=self._model.max_length,
@@ -137,18 +150,14 @@ class Whisper:
             for result in results
         ]
 
-    def _align(self, encoded: _Encoded, decodings: list[_Decoding], lang: str) -> list[list[Word]]:
-        segments: list[list[dict[str, Any]]] = [
-            [{"seek": 0, "start": 0.0, "end": window.length / RATE, "tokens": decoding.tokens}]
-            for window, decoding in zip(encoded.windows, decodings, strict=True)
-        ]
-        frames = [max(ceil(window.length / RATE), 1) * self._model.frames_per_second for window in encoded.windows]
-        leading, trailing = "\"'“¿([{-", "\"'.。,，!！?？:：”)]}、"
-        self._model.add_word_timestamps(segments, self._tokenizer(lang), encoded.states, frames, leading, trailing, 0.0)
-        return [
-            on_recording_clock((Span(w["start"], w["end"], w["word"]) for w in segment["words"]), window, lang)
-            for [segment], window in zip(segments, encoded.windows, strict=True)
-        ]
 
-    def _tokenizer(self, lang: str) -> Tokenizer:
-        return Tokenizer(self._model.hf_tokenizer, self._model.model.is_multilingual, "transcribe", lang)
+def _passed_over(window: Window, words: list[Word]) -> Iterator[Window]:
+    """Voiced parts that got no word. Whisper may stop at what sounds like an ending, and drop the rest."""
+
+    def has_words(stretch: Stretch) -> bool:
+        return any(stretch.voice_start_s < word.end_s and word.start_s < stretch.voice_end_s for word in words)
+
+    for is_covered, stretches in groupby(window.stretches, has_words):
+        part = Window(window.spool, list(stretches))
+        if words and not is_covered and part != window and part.voiced_s >= _WORTH_A_SECOND_LOOK_S:
+            yield part

@@ -8,18 +8,17 @@ from faster_whisper.vad import SpeechTimestampsMap
 
 from yt_assets import text
 from yt_assets.records import Cue, Span, Transcript
-from yt_assets.speech.audio import Window
 from yt_assets.speech.decoding import RATE
 from yt_assets.speech.engine import Word
+from yt_assets.speech.windows import Window
 from yt_assets.transcripts.sentences import ends_sentence
 
-_WORTH_A_SECOND_LOOK_S = 2.0
 _CUE_PAUSE_S, _CUE_DURATION_S = 0.7, 10
 
 
 def on_recording_clock(words: Iterable[Span], window: Window, lang: str) -> list[Word]:
     """Move words from the window's clock to the recording's, and out of the pauses that they swallowed."""
-    clock = SpeechTimestampsMap(window.stretches, RATE)
+    clock = SpeechTimestampsMap([stretch._asdict() for stretch in window.stretches], RATE)
     placed: list[Span] = []
     stretch = -1
     for word in words:
@@ -27,7 +26,7 @@ def on_recording_clock(words: Iterable[Span], window: Window, lang: str) -> list
             continue
         if placed and not word.text[0].isspace() and " " in text.join_words([placed[-1].text[-1], spoken[0]]):
             before = placed.pop()  # the rest of "3.5" or "well-known"
-            end = min(clock.get_original_time(word.end_s, stretch), window.voiced[stretch][1])
+            end = min(clock.get_original_time(word.end_s, stretch), window.stretches[stretch].voice_end_s)
             placed.append(Span(before.start_s, round(max(float(end), before.end_s), 2), before.text + spoken))
             continue
         # By its end, since a word after a pause starts early.
@@ -38,20 +37,6 @@ def on_recording_clock(words: Iterable[Span], window: Window, lang: str) -> list
         start = max(start, placed[-1].end_s if placed else 0)
         placed.append(Span(round(start, 2), round(max(start, min(end, offset)), 2), spoken))
     return [Word(*span, lang) for span in placed]
-
-
-def passed_over(window: Window, words: list[Word]) -> Iterator[Window]:
-    """Voiced parts that got no word. Whisper may stop at what sounds like an ending, and drop the rest."""
-
-    def has_words(index: int) -> bool:
-        onset, offset = window.voiced[index]
-        return any(onset < word.end_s and word.start_s < offset for word in words)
-
-    for is_covered, group in groupby(range(len(window.voiced)), has_words):
-        indexes = list(group)
-        part = window.part(indexes[0], indexes[-1] + 1)
-        if words and not is_covered and len(indexes) < len(window.voiced) and part.voiced_s >= _WORTH_A_SECOND_LOOK_S:
-            yield part
 
 
 def transcript_of(words: list[Word]) -> Transcript:

@@ -11,12 +11,12 @@ from dagster._core.definitions.reconstruct import bootstrap_standalone_recon_job
 from yt_assets.errors import FailureKind, SourceError, YtError
 from yt_assets.records import Progress
 from yt_assets.settings import Settings
-from yt_assets.speech.audio import Window
 from yt_assets.speech.cluster import job
 from yt_assets.speech.cluster.job import Heartbeat
 from yt_assets.speech.cluster.servers import explaining_outages, list_workers, open_instance
 from yt_assets.speech.cluster.shared_files import SharedFiles
 from yt_assets.speech.engine import Word
+from yt_assets.speech.windows import Window
 
 _DIGEST_TAG = "yt/digest"
 _Status = dg.DagsterRunStatus

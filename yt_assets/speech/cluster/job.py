@@ -10,7 +10,7 @@ import dagster as dg
 from pydantic import BaseModel
 
 from yt_assets import settings
-from yt_assets.errors import FailureKind, SourceError, YtError
+from yt_assets.errors import CancelledError, FailureKind, SourceError, YtError
 from yt_assets.files import explain
 from yt_assets.speech.cluster.shared_files import SharedFiles
 from yt_assets.speech.recognition import transcribe_here
@@ -48,10 +48,6 @@ class RecordingConfig(dg.Config):
     heartbeat_every_s: float
 
 
-class _StoppedError(Exception):
-    """The worker is stopping, or the recording is no longer its own."""
-
-
 class _HeartbeatSender(threading.Thread):
     def __init__(self, instance: dg.DagsterInstance, run_id: str, every_s: float) -> None:
         super().__init__(daemon=True)
@@ -78,7 +74,7 @@ def transcribe_recording(context: dg.OpExecutionContext, config: RecordingConfig
     log.info("%s: transcribing", config.video_id)
     try:
         _transcribe(config, current, sender)
-    except _StoppedError:
+    except CancelledError:
         log.info("%s: stopped", config.video_id)
         raise dg.Failure("The worker stopped.") from None
     except Exception as error:
@@ -100,7 +96,7 @@ def _transcribe(config: RecordingConfig, current: settings.Settings, sender: _He
     def progress(task: str, done: float, total: float) -> None:
         sender.heartbeat = Heartbeat(worker=WorkerState.name, task=task, done=done, total=total)
         if WorkerState.ending.is_set() or sender.abandoned or not files.index.exists():
-            raise _StoppedError
+            raise CancelledError("The worker is stopping, or the recording is no longer its own.")
 
     try:
         with files.windows() as windows, Turn(current.home, progress, background=True) as turn:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
@@ -13,11 +14,11 @@ from pydantic import TypeAdapter
 from yt_assets.errors import YtError
 from yt_assets.files import write_atomically
 from yt_assets.settings import Settings
-from yt_assets.speech.audio import Spool, Window
 from yt_assets.speech.engine import Word
 from yt_assets.speech.resuming import Journal
+from yt_assets.speech.windows import Spool, Stretch, Window
 
-_INDEX = TypeAdapter(list[tuple[list[dict[str, int]], list[tuple[float, float]]]])
+_INDEX = TypeAdapter(list[list[Stretch]])
 _RESULT = TypeAdapter(list[list[Word]])
 
 
@@ -43,7 +44,7 @@ class SharedFiles:
                 file.writelines(window.pcm() for window in windows)
                 file.flush()
                 os.fsync(file.fileno())
-            write_atomically(files.index, _INDEX.dump_json([(each.stretches, each.voiced) for each in windows]))
+            write_atomically(files.index, _INDEX.dump_json([each.stretches for each in windows]))
         return files
 
     @property
@@ -62,11 +63,9 @@ class SharedFiles:
     @contextmanager
     def windows(self) -> Iterator[list[Window]]:
         with self.speech.open("rb") as file:
-            spool, offset, windows = Spool(file), 0, []
-            for stretches, voiced in _INDEX.validate_json(self.index.read_bytes()):
-                windows.append(Window(spool, offset, stretches, voiced))
-                offset += windows[-1].length
-            yield windows
+            spool, index = Spool(file), _INDEX.validate_json(self.index.read_bytes())
+            offsets = accumulate((each.length for stretches in index for each in stretches), initial=0)
+            yield [Window(spool, [each._replace(offset=next(offsets)) for each in stretches]) for stretches in index]
 
     def result(self) -> list[list[Word]] | None:
         try:

@@ -1,0 +1,94 @@
+"""Which language is spoken when. Whisper tells it from a second of its encoder's states, at little cost."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from math import ceil, inf, log
+
+import numpy as np
+from numpy.typing import NDArray
+
+from yt_assets.speech.decoding import RATE
+from yt_assets.speech.windows import WINDOW_S, Interval, Window
+
+States = NDArray[np.float32]
+Guess = Callable[[States], list[dict[str, float]]]  # the probability of each language, for each of a batch
+
+_STATES_PER_S = 50
+_STEP = RATE // _STATES_PER_S
+_SAMPLES = 10
+# In natural logarithms. A clear second is worth about 3 to another language, so a switch takes two such seconds.
+_SWITCH_COST, _MAIN_BONUS, _LEAST_PROBABILITY = 2.5, 1.0, 0.02
+_SURE_ODDS = 10  # against the main language, since an accent can pass for the speaker's own language
+
+
+def sample_of(windows: Sequence[Window]) -> Window:
+    """A few seconds from each part of the recording, since an intro may be music or another language."""
+    speech = Window(windows[0].spool, [stretch for window in windows for stretch in window.stretches])
+    seconds = WINDOW_S / _SAMPLES - 0.01
+    ends = np.cumsum([end - start for start, end in speech.voiced])
+    pieces = []
+    for place in (np.arange(_SAMPLES) + 0.5) * ends[-1] / _SAMPLES:
+        index = int(np.searchsorted(ends, place))
+        middle = speech.voiced[index][1] - float(ends[index] - place)
+        alone = Window(speech.spool, [speech.stretches[index]])
+        pieces += alone.within([(middle - seconds / 2, middle + seconds / 2)]).stretches
+    return Window(speech.spool, pieces)
+
+
+def votes(window: Window, states: States, guess: Guess) -> Counter[str]:
+    """The centiseconds of speech in each language."""
+    counted: Counter[str] = Counter()
+    for voiced, languages in zip(*_each_second(window, states, guess), strict=True):
+        counted.update({lang: round(100 * voiced * probability) for lang, probability in languages.items()})
+    return counted
+
+
+def split(window: Window, states: States, guess: Guess, main: str) -> dict[str, Window]:
+    """The window's speech in each language: the window itself if there is only one."""
+    path = np.array(_likeliest_path(*_each_second(window, states, guess), main), object)
+    for lang in set(path) - {main}:
+        own = np.repeat(path == lang, _STATES_PER_S)[: ceil(window.length / _STEP)]
+        [whole] = guess(states[np.flatnonzero(own)][None])
+        if whole[lang] < max(0.5, _SURE_ODDS * whole[main]):
+            path[path == lang] = main
+    switches = [second for second in range(1, len(path)) if path[second] != path[second - 1]]
+    if not switches:
+        return {path[0]: window}
+    borders = [-inf, *(_pause_near(window, second) for second in switches), inf]
+    intervals: dict[str, list[Interval]] = {}
+    for second, interval in zip([0, *switches], pairwise(borders), strict=True):
+        intervals.setdefault(path[second], []).append(interval)
+    return {lang: part for lang, each in intervals.items() if (part := window.within(each)).stretches}
+
+
+def _each_second(window: Window, states: States, guess: Guess) -> tuple[list[float], list[dict[str, float]]]:
+    """How much of it is voiced, and its languages."""
+    times, seconds = window.times(_STEP), ceil(window.length / RATE)
+    is_voiced = np.any([(start <= times) & (times < end) for start, end in window.voiced], axis=0)
+    voiced = np.add.reduceat(is_voiced, np.arange(seconds) * _STATES_PER_S, dtype=float) / _STATES_PER_S
+    return voiced.tolist(), guess(states[: seconds * _STATES_PER_S].reshape(seconds, _STATES_PER_S, -1))
+
+
+def _likeliest_path(voiced: list[float], guesses: list[dict[str, float]], main: str) -> list[str]:
+    """A language for each second, by Viterbi's algorithm."""
+    candidates = [main, *sorted({max(each, key=each.__getitem__) for each in guesses} - {main})]
+    paths: dict[str, tuple[float, list[str]]] = {lang: (0, []) for lang in candidates}
+    for weight, probabilities in zip(voiced, guesses, strict=True):
+        best_score, best_path = max(paths.values(), key=lambda each: each[0])
+        for lang, (score, path) in paths.items():
+            before, earlier = (
+                (score, path) if score >= best_score - _SWITCH_COST else (best_score - _SWITCH_COST, best_path)
+            )
+            evidence = log(max(probabilities[lang], _LEAST_PROBABILITY)) + _MAIN_BONUS * (lang == main)
+            paths[lang] = before + weight * evidence, [*earlier, lang]
+    return max(paths.values(), key=lambda each: each[0])[1]
+
+
+def _pause_near(window: Window, second: int) -> float:
+    """The quietest moment within a second of that second of the window, on the recording's clock."""
+    samples = window.samples()
+    energy = np.add.reduceat(np.square(samples), np.arange(0, len(samples), _STEP))
+    smooth = np.convolve(energy, np.hanning(17), "same")  # so that the gap before a stop consonant does not count
+    first = (second - 1) * _STATES_PER_S + 1
+    return float(window.times(_STEP)[first + smooth[first : first + 2 * _STATES_PER_S - 1].argmin()])
