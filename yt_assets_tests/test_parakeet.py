@@ -160,7 +160,7 @@ def test_a_download_is_resumed_and_checked(hub, status):
         raise CancelledError
 
     def download(progress):
-        large_download.download_large(settings.load(), "a/b", "main", target, len(content), digest, progress)
+        large_download.download_large("a/b", "main", target, len(content), digest, progress)
 
     hub.content = content = np.random.default_rng(0).bytes(3 * 2**20)
     hub.status, target, digest = status, Path("models/weights"), hashlib.sha256(content).hexdigest()

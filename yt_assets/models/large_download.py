@@ -6,19 +6,14 @@ from pathlib import Path
 
 from yt_assets.errors import YtError
 from yt_assets.files import sha256_of
-from yt_assets.models.cache import hub_token
 from yt_assets.records import Progress
-from yt_assets.settings import Settings
 
 _TIMEOUT_S = 60
 
 
-def download_large(
-    settings: Settings, name: str, revision: str, target: Path, size: int, sha256: str, progress: Progress
-) -> None:
-    """The repository's file of `target`'s name. What an earlier call left in `target` is kept."""
+def download_large(name: str, revision: str, target: Path, size: int, sha256: str, progress: Progress) -> None:
+    """A public repository's file of `target`'s name. What an earlier call left in `target` is kept."""
     from huggingface_hub import get_session, hf_hub_url
-    from huggingface_hub.utils import build_hf_headers
 
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("ab") as file:
@@ -26,7 +21,7 @@ def download_large(
             if shutil.disk_usage(target.parent).free < (needed := missing + size // 2):  # and room to convert it
                 raise YtError(f"{name} needs {needed / 1e9:.1f} GB in {target.parent.parent}. Free some space.")
             url = hf_hub_url(name, target.name, revision=revision)
-            headers = build_hf_headers(token=hub_token(settings)) | {"Range": f"bytes={file.tell()}-"}
+            headers = {"Range": f"bytes={file.tell()}-"}
             with get_session().stream("GET", url, headers=headers, timeout=_TIMEOUT_S, follow_redirects=True) as reply:
                 if reply.raise_for_status().status_code != HTTPStatus.PARTIAL_CONTENT:
                     file.truncate(file.seek(0))

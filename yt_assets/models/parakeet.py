@@ -93,7 +93,7 @@ def converted_folder(settings: Settings, progress: Progress) -> Path:
         from yt_assets.models.parakeet_conversion import convert
 
         beside = cache.download(settings, NAME, ["config.json", "tokenizer.json"], REVISION)
-        download_large(settings, NAME, REVISION, weights, _WEIGHTS_BYTES, _WEIGHTS_SHA256, progress)
+        download_large(NAME, REVISION, weights, _WEIGHTS_BYTES, _WEIGHTS_SHA256, progress)
         progress("converting Parakeet", 0, 1)
         convert(beside, Weights(source), target, weight_levels(settings), _RATE, _FFT_SIZE, _MAX_FRAMES)
         (target / "NOTICE.txt").write_text(_CREDIT, "utf-8")

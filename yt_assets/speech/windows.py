@@ -76,7 +76,7 @@ class Window:
         starts = np.cumsum([0, *(stretch.length for stretch in self.stretches[:-1])])
         skipped = np.array([stretch.start for stretch in self.stretches]) - starts
         samples = np.arange(0, self.length, step)
-        return np.asarray(samples + skipped[np.searchsorted(starts, samples, "right") - 1]) / RATE
+        return np.asarray((samples + skipped[np.searchsorted(starts, samples, "right") - 1]) / RATE)
 
     def pcm(self) -> bytes:
         return b"".join(self.spool.read(stretch.offset, stretch.length) for stretch in self.stretches)
