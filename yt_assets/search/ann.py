@@ -106,8 +106,8 @@ class Reader:
         return BinaryIndex.from_bytes(*self._fetch("FROM bits")[0])
 
     def by_graph(self, vector: Vectors, limit: int) -> Rows:
-        # VSS reads each result's vector back from the table, so it is asked only for the very best.
-        clusters = self._fetch(_nearest_sql(vector, max(limit // 4, 10)))
+        # Each cluster may bring hundreds of rows to score, so only the very best are asked for.
+        clusters = self._fetch(_nearest_sql(vector, max(limit // 8, 5)))
         return np.frombuffer(b"".join(members for (members,) in clusters), "<i4").astype(np.int64)
 
     def by_bits(self, vector: Vectors, limit: int) -> Rows:
