@@ -157,6 +157,9 @@ class Settings(BaseModel):
         default=30, gt=0, description="Seconds to wait for a reply from YouTube."
     )
     digest_time: Annotated[time, HARMLESS] = Field(default=time(7), description="When the daily digest is written.")
+    digest_to: SecretStr | None = Field(
+        default=None, description="Where the digest is sent: Apprise URLs for mail or chat, with spaces between."
+    )
     timezone: Annotated[ZoneInfo | None, HARMLESS] = Field(
         default=None, description="The time zone of dates and the digest, such as Asia/Seoul; blank for the system's."
     )

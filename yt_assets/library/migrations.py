@@ -159,5 +159,29 @@ MIGRATIONS = [
 
     UPDATE videos SET watched = true WHERE origin = 'history';
     """,
+    """
+    -- What a digest chose to say of a video. Its day is the video's digest_day.
+    CREATE TABLE digest_entries (
+        video_id VARCHAR NOT NULL,
+        position INTEGER NOT NULL,
+        theme VARCHAR,
+        about VARCHAR,
+        moments VARCHAR NOT NULL,
+        quotes VARCHAR NOT NULL,
+        pick INTEGER,
+        reason VARCHAR,
+        related_id VARCHAR,
+        related_s DOUBLE
+    );
+    -- The address is a hash, since it holds a password.
+    CREATE TABLE deliveries (
+        day DATE NOT NULL,
+        address VARCHAR NOT NULL,
+        attempts INTEGER NOT NULL,
+        tried_at TIMESTAMP NOT NULL,
+        is_sent BOOLEAN NOT NULL,
+        error VARCHAR
+    );
+    """,
 ]
 FORMAT_VERSION = len(MIGRATIONS)

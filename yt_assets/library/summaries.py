@@ -15,6 +15,7 @@ class Highlight:
     label: str
     quote: str | None = None  # in the transcript's own words
     end_s: float | None = None
+    translation: str | None = None  # of the quote, into the reader's language
 
 
 @dataclass(frozen=True)
