@@ -79,7 +79,7 @@ async def test_a_link_is_read_and_found(youtube):
             reply = await call(client, "analyze_video", url=video_id)
             assert reply["status"] == status and reply["message"]
         assert await call(client, "show", video_id="unknown") == {"error": "not found", "video_id": "unknown"}
-        assert "neither" in await refusal(client, "fetch", url="https://example.org/video")
+        assert "neither" in await refusal(client, "fetch", url="no such video")
         assert "empty" in await refusal(client, "search", query="")
 
 
