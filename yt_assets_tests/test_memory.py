@@ -55,9 +55,9 @@ def test_the_commands(home):
     assert KEY not in on_disk(home)
 
 
-@pytest.mark.parametrize("max_scan", [1000, 0])
-def test_recall_by_meaning_and_in_korean(notes, monkeypatch, max_scan):
-    monkeypatch.setattr("yt_assets.memory.corpus._MAX_SCAN", max_scan)
+@pytest.mark.parametrize("max_unindexed", [1000, 0])
+def test_recall_by_meaning_and_in_korean(notes, monkeypatch, max_unindexed):
+    monkeypatch.setattr("yt_assets.search.ann.MAX_UNINDEXED_ROWS", max_unindexed)
     for query, title in [
         ("which day do we deploy?", "Releases"),
         ("indentation", "Style"),
@@ -120,7 +120,7 @@ def test_a_watched_folder_shows_each_change_at_once(home, monkeypatch):
 
 def test_damaged_indexes_are_built_again(notes, home):
     titles("tabs")
-    for damaged in ("vectors.sqlite", "meta.json", "catalogue.json"):
+    for damaged in ("vectors.sqlite", "meta.json", "*manifest.jsonl"):
         for file in (home / "cache/memory").rglob(damaged):
             file.write_bytes(b"nonsense" * 100)
         assert cli_json("memory", "query", "indentation")[0]["title"] == "Style"
