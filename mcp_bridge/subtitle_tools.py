@@ -51,4 +51,5 @@ def subtitles_export(
 ) -> Json:
     """Write the subtitle file of a complete translation, or without lang of the spoken language."""
     exported = api.subtitles_export(video_id, lang or None, format, bilingual)
-    return {**api.to_plain(exported), "too_long": exported.too_long[:100]}
+    watch = api.page_link(exported.video_id, to=exported.lang)
+    return {**api.to_plain(exported), "too_long": exported.too_long[:100], "watch": watch}

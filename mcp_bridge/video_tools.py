@@ -65,6 +65,8 @@ def _head(shown: "api.VideoDetail") -> Json:
     head |= {
         "description": text.shorten(head["description"] or "", 1500),
         "chapters": page(head["chapters"], room=3000)[0],
+        "passages": page(head["passages"], room=3000)[0],
+        "watch": api.page_link(shown.video.video_id),
     }
     if shown.summary and size_of(head) > PAGE_SIZE * 0.8:
         lists = {name: json.loads(head["summary"][name])[:8] for name in ("highlights", "qa")}
@@ -87,23 +89,38 @@ def search(
     until: str = "",
     lang: str = "",
     liked: bool = False,
+    watched: bool = False,
     cursor: str = "",
 ) -> Json:
     """Find the moments at which something was said, in any language, with quotable text and a link to the second.
     "Quoted words" must occur exactly. Dates are YYYY-MM-DD."""
     waiting.settle()
     found = api.search(
-        query, mode=mode, k=k, video=video, channel=channel, since=since, until=until, lang=lang, liked=liked
+        query,
+        mode=mode,
+        k=k,
+        video=video,
+        channel=channel,
+        since=since,
+        until=until,
+        lang=lang,
+        liked=liked,
+        watched=watched,
     )
     return paged("results", found.hits, cursor) | ({"note": found.note} if found.note else {})
 
 
 @tool("videos", "reads")
-def list_videos(status: str = "", since: str = "", channel: str = "", limit: int = 0, cursor: str = "") -> Json:
-    """Stored videos, newest first. status: discovered, downloaded, transcribed, summarized or stream."""
+def list_videos(
+    status: str = "", since: str = "", channel: str = "", limit: int = 0, only: str = "", cursor: str = ""
+) -> Json:
+    """Stored videos, newest first. status: discovered, downloaded, transcribed, summarized or stream.
+    only: liked, later, watched or kept."""
     start = offset_of(cursor)
     # Always more than fit in a reply, so that `page` can tell whether there are more.
-    found = api.list_videos(status, since, channel, min(limit - start, _LIST_PAGE) if limit else _LIST_PAGE, start)
+    found = api.list_videos(
+        status, since, channel, min(limit - start, _LIST_PAGE) if limit else _LIST_PAGE, start, only
+    )
     videos, more = page([brief(api.to_plain(video)) for video in found])
     return {"videos": videos, "next_cursor": more and str(start + len(videos))}
 
@@ -133,6 +150,17 @@ def like(video_id: str) -> Json:
 def dislike(video_id: str) -> Json:
     """The user wants less like this video."""
     return {"status": "disliked", "video_id": api.dislike(video_id).video_id}
+
+
+@tool("videos", "writes")
+def mark(
+    video_id: str, state: Literal["watched", "unwatched", "later", "not_later", "kept"], quote: str = "", note: str = ""
+) -> Json:
+    """Mark a video for the user. kept saves its exact words `quote`, with their note."""
+    if state == "kept":
+        return {"status": state, "passage": api.keep(video_id, quote, note)}
+    watched, later = {"watched": True, "unwatched": False}.get(state), {"later": True, "not_later": False}.get(state)
+    return {"status": state, "video_id": api.mark(video_id, watched=watched, later=later).video_id}
 
 
 @tool("videos", "reads")

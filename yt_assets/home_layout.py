@@ -25,6 +25,7 @@ _NAMES = {
     "memory": "events|history|off|places|wiki",
     "plugins": "openclaw",
     "replaced": _TIME,
+    "uploads": "[0-9a-f]{16}",
     "subtitles": rf"{_ID}\.[\w+.-]+\.(?:srt|vtt|txt|mp4)",
 }
 # Folders that are ours as a whole if they hold this.

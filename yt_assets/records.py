@@ -11,7 +11,7 @@ from yt_assets.errors import FailureKind, SourceError
 MAX_DURATION_S = 24 * 3600
 FIRST_DIGEST_DAY = date(2026, 1, 1)
 
-ChunkKind = Literal["speech", "summary", "translation"]
+ChunkKind = Literal["speech", "summary", "translation", "note"]
 Mode = Literal["hybrid", "vector", "fts"]
 Method = Literal["auto", "captions", "whisper"]
 TranscriptSource = Literal["human captions", "automatic captions", "subtitle file", "whisper", "imported"]
@@ -136,6 +136,10 @@ class Video:
     failure: Failure | None
     chapters: list[Chapter] = field(default_factory=list)
     source: str = "youtube"
+    rating: int = 0
+    watched: bool = False
+    later: bool = False
+    position_s: float | None = None  # where playing stopped
 
     @property
     def name(self) -> str:

@@ -167,6 +167,7 @@ class Settings(BaseModel):
         default="", description="Comma-separated groups of tools to offer; blank for all."
     )
     mcp_port: int = Field(default=17435, ge=1, le=65535, description="Where `yt-ai up` serves MCP.")
+    web_port: int = Field(default=17436, ge=1, le=65535, description="Where the library's pages are served.")
     mcp_wait_s: Annotated[float, HARMLESS] = Field(
         default=40, ge=0, le=45, description="Seconds that a tool waits for long work before it answers with a job."
     )

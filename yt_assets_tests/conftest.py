@@ -48,6 +48,7 @@ def isolate(patch, home):
     patch.setenv("YT_HOME", str(home))
     patch.setenv("YT_REQUESTS_PER_HOUR", "0")
     patch.setenv("YT_MCP_PORT", str(free_port()))
+    patch.setenv("YT_WEB_PORT", str(free_port()))
     patch.setenv("YT_WHISPER_MODEL", "tiny")
     patch.setenv("YT_WORKER_IDLE_S", "5")  # every test has a home, and so a worker, of its own
 

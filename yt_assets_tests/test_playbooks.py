@@ -42,7 +42,7 @@ async def test_every_tool_and_argument_in_a_playbook_is_offered():
     assert "youtu.be/manualsubs1" in filled.messages[0].content.text
     assert "fetch_pending" in without_argument.messages[0].content.text
     compact = json.dumps([tool.model_dump(exclude_none=True, by_alias=True) for tool in listed], separators=(",", ":"))
-    assert len(tools) <= 38 and len(compact) < 7000 * 3.5
+    assert len(tools) <= 40 and len(compact) < 7000 * 3.5
 
 
 async def test_fewer_tools_can_be_offered():

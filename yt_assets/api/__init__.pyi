@@ -1,5 +1,6 @@
 # The public names. `__init__.py` imports each one from here when it is first used.
 
+from yt_assets.addresses import page_link as page_link
 from yt_assets.api.arguments import absolute as absolute
 from yt_assets.api.assistants import apply_plan as apply_plan
 from yt_assets.api.assistants import autostart as autostart
@@ -63,6 +64,7 @@ from yt_assets.api.searching import recommend as recommend
 from yt_assets.api.searching import search as search
 from yt_assets.api.searching import warm_up as warm_up
 from yt_assets.api.serialize import to_plain as to_plain
+from yt_assets.api.serving import open_pages as open_pages
 from yt_assets.api.serving import up as up
 from yt_assets.api.sql_query import sql as sql
 from yt_assets.api.subscribing import ListedVideo as ListedVideo
@@ -90,7 +92,12 @@ from yt_assets.api.videos import list_videos as list_videos
 from yt_assets.api.videos import queue as queue
 from yt_assets.api.videos import show as show
 from yt_assets.api.videos import status as status
+from yt_assets.api.viewing import annotate as annotate
+from yt_assets.api.viewing import keep as keep
+from yt_assets.api.viewing import mark as mark
+from yt_assets.api.viewing import unkeep as unkeep
 from yt_assets.api.writer import summarize as summarize
+from yt_assets.api.writer import summarize_one as summarize_one
 from yt_assets.doctor.checks import Finding as Finding
 from yt_assets.errors import CancelledError as CancelledError
 from yt_assets.errors import NotFoundError as NotFoundError
@@ -99,6 +106,7 @@ from yt_assets.errors import UsageError as UsageError
 from yt_assets.errors import YtError as YtError
 from yt_assets.ingest.peer_import import Imported as Imported
 from yt_assets.library.sql import Table as Table
+from yt_assets.library.viewing import Passage as Passage
 from yt_assets.memory.results import Memory as Memory
 from yt_assets.memory.results import Recalled as Recalled
 from yt_assets.memory.results import Remembered as Remembered
@@ -108,4 +116,5 @@ from yt_assets.records import Watcher as Watcher
 from yt_assets.serve.jobs import Job as Job
 from yt_assets.serve.jobs import cancel_job as cancel_job
 from yt_assets.serve.jobs import get_job as get_job
+from yt_assets.serve.jobs import list_jobs as list_jobs
 from yt_assets.serve.jobs import start_job as start_job

@@ -6,7 +6,7 @@ from yt_assets import settings
 from yt_assets.api.arguments import check_count
 from yt_assets.errors import UsageError
 from yt_assets.ingest.peer_import import Imported, copy_store
-from yt_assets.library import videos
+from yt_assets.library import videos, viewing
 from yt_assets.library.database import open_library
 from yt_assets.records import Watcher
 from yt_assets.serve import runs
@@ -32,4 +32,6 @@ def import_from(path: str | Path, limit: int | None = None, *, watcher: Watcher 
         raise UsageError(f"{path} does not exist. Give Takeout's watch-history file, or a yt-mem-ai store.")
     watched = exports.read_watch_history(source)[:limit]
     with open_library(current.home) as db:
-        return Imported(len(watched), len(videos.add(db, watched, "history")))
+        added = videos.add(db, watched, "history")
+        viewing.set_watched(db, [video.video_id for video in watched], True)
+    return Imported(len(watched), len(added))

@@ -55,6 +55,7 @@ def search(
     until: Day = None,
     lang: str | None = None,
     liked: bool = False,
+    watched: bool = False,
 ) -> Found:
     """The `k` moments that best answer the query. Words in double quotes must occur exactly."""
     if mode not in get_args(Mode):
@@ -68,6 +69,7 @@ def search(
         until=_moment(current, until, "until", time.max),
         lang=lang or None,
         liked=liked,
+        watched=watched,
     )
 
     def look(snapshot: Snapshot) -> Found:

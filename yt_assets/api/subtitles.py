@@ -43,6 +43,7 @@ class Exported:
     path: Path
     lang: str
     too_long: list[str]  # sentences that cannot be read in their time. They are whole in the file
+    video_id: str
 
 
 def _open(video: str, lang: str | None) -> tuple[Settings, Script]:
@@ -59,7 +60,8 @@ def _export(
     current: Settings, script: Script, file_format: Format, bilingual: bool, out: str | Path | None
 ) -> Exported:
     target = output_path(current.home, out, usual_path(current.home, script, file_format, bilingual), "")
-    return Exported(export(current.home, script, file_format, bilingual, target), script.lang, list(overlong(script)))
+    path = export(current.home, script, file_format, bilingual, target)
+    return Exported(path, script.lang, list(overlong(script)), script.video.video_id)
 
 
 def subtitles_next(video: str, to: str, batch: int | None = None) -> Batch:

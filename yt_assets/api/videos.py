@@ -7,11 +7,12 @@ from pathlib import Path
 from yt_assets import settings, text
 from yt_assets.api.arguments import Day, check_count, parse_day
 from yt_assets.errors import UsageError
-from yt_assets.library import summaries, transcripts, videos
+from yt_assets.library import summaries, transcripts, videos, viewing
 from yt_assets.library.database import open_library
 from yt_assets.library.queue import waiting
 from yt_assets.library.status import read_status
 from yt_assets.library.summaries import Summary
+from yt_assets.library.viewing import Passage
 from yt_assets.records import Cue, Span, Video
 from yt_assets.sources.resolver import stored_video
 from yt_assets.sources.youtube.pacing import Pacer
@@ -26,6 +27,7 @@ class VideoDetail:
     transcript_source: str | None = None
     summary: Summary | None = None
     cues: list[Cue] = field(default_factory=list)
+    passages: list[Passage] = field(default_factory=list)  # that the user kept
 
     @property
     def transcript(self) -> str | None:
@@ -39,7 +41,7 @@ class VideoDetail:
         """The summary's two lists are JSON texts, as `save_summary` takes them."""
         saved = self.summary
         summary = saved and vars(saved) | {name: summaries.as_json(vars(saved)[name]) for name in ("highlights", "qa")}
-        own = ("transcript_lang", "transcript_source", "transcript", "segments")
+        own = ("transcript_lang", "transcript_source", "transcript", "segments", "passages")
         return vars(self.video) | {"summary": summary} | {name: getattr(self, name) for name in own}
 
     def paragraphs(self) -> list[Span]:
@@ -72,9 +74,10 @@ def show(video: str) -> VideoDetail:
     found = stored_video(home, video)
     with open_library(home) as db:
         transcript, summary = transcripts.get(db, found.video_id), summaries.latest(db, found.video_id)
+        passages = viewing.passages(db, found.video_id)
     if transcript is None:
         return VideoDetail(found, summary=summary)
-    return VideoDetail(found, transcript.lang, transcript.source, summary, transcript.cues)
+    return VideoDetail(found, transcript.lang, transcript.source, summary, transcript.cues, passages)
 
 
 def stored_id(video: str) -> str:
@@ -82,15 +85,22 @@ def stored_id(video: str) -> str:
 
 
 def list_videos(
-    status: str | None = None, since: Day = None, channel: str | None = None, limit: int | None = None, offset: int = 0
+    status: str | None = None,
+    since: Day = None,
+    channel: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+    only: str | None = None,
 ) -> list[Video]:
-    """The newest first. `channel` is an id or a name."""
+    """The newest first. `channel` is an id or a name. `only` is liked, later, watched or kept."""
+    if only and only not in videos.LISTS:
+        raise UsageError(f"only must be one of {', '.join(videos.LISTS)}, not {only!r}.")
     if status and status not in videos.STATUSES:
         raise UsageError(f"status must be one of {', '.join(videos.STATUSES)}, not {status!r}.")
     check_count(limit, "limit")
     day = parse_day(since, "since")
     with open_library(settings.load().home) as db:
-        return videos.newest(db, status or None, day, text.clean(channel or "") or None, limit, max(offset, 0))
+        return videos.newest(db, status or None, day, text.clean(channel or "") or None, limit, max(offset, 0), only)
 
 
 def queue(channel: str | None = None) -> list[Video]:

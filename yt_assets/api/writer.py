@@ -18,3 +18,8 @@ def summarize(*named: str, force: bool = False, watcher: Watcher | None = None) 
     with open_library(current.home) as db:
         ids = ids or summaries.wanted(db, limit=None)
     return Fetched(runs.summarize(current, watcher or Watcher(), ids, force))
+
+
+def summarize_one(video: str, *, watcher: Watcher | None = None) -> Fetched:
+    """In the form that a job takes."""
+    return summarize(video, force=True, watcher=watcher)

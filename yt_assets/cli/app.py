@@ -18,6 +18,7 @@ from yt_assets.cli import (
     subscriptions,
     subtitles,
     summaries,
+    viewing,
 )
 from yt_assets.sources.youtube.links import is_video_id
 
@@ -28,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (fetching, reading, subscriptions, summaries, documents, data, assistants, serving, cluster):
+for module in (fetching, reading, viewing, subscriptions, summaries, documents, data, assistants, serving, cluster):
     app.add_typer(module.commands)
 app.add_typer(subtitles.commands, name="subtitles")
 app.add_typer(memory.commands, name="memory")

@@ -29,6 +29,7 @@ def search(
     until: Annotated[str | None, typer.Option(help="Published on or before this day.")] = None,
     lang: Annotated[str | None, typer.Option(help="The transcript's language, such as ko.")] = None,
     liked: Annotated[bool, typer.Option("--liked", help="Only in liked videos.")] = False,
+    watched: Annotated[bool, typer.Option("--watched", help="Only in watched videos.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Find the moments at which something was said."""
@@ -44,6 +45,7 @@ def search(
         until=until,
         lang=lang,
         liked=liked,
+        watched=watched,
     )
     lines = (
         line
@@ -52,7 +54,9 @@ def search(
             row(
                 hit.ts, hit.video_id, " · ".join(filter(None, [hit.title, hit.chapter, hit.channel, hit.published_at]))
             ),
-            _indented(("Summary: " if hit.source == "summary" else "") + text.shorten(hit.text, 330)),
+            _indented(
+                {"summary": "Summary: ", "note": "Your note: "}.get(hit.source, "") + text.shorten(hit.text, 330)
+            ),
             f"    {hit.link}\n",
         )
     )
@@ -83,6 +87,8 @@ def _detail_lines(shown: "api.VideoDetail") -> Iterator[str]:
         "status": f"{video.status} ({video.stage})",
         "transcript": shown.transcript_source
         and f"{shown.transcript_source}, {shown.transcript_lang or 'no language'}",
+        "viewing": ", ".join(["watched"] * video.watched + ["for later"] * video.later),
+        "stopped at": video.position_s and text.timestamp(video.position_s),
         "failure": video.failure and f"{video.failure.kind}: {video.failure.message}",
         "next try": video.failure
         and video.failure.retry_at
@@ -92,6 +98,8 @@ def _detail_lines(shown: "api.VideoDetail") -> Iterator[str]:
     if shown.summary:
         yield f"\n{shown.summary.summary_md}"
         yield from (f"- [{text.timestamp(each.start_s)}] {each.label}" for each in shown.summary.highlights)
+    for kept in shown.passages:
+        yield f"\nkept {kept.passage_id} [{text.timestamp(kept.start_s)}] “{kept.text}” {kept.note}".rstrip()
     if shown.cues:
         yield from ("", *shown.timed_lines())
 
@@ -104,10 +112,11 @@ def list_videos(
     since: Since = None,
     channel: Channel = None,
     limit: Annotated[int | None, typer.Option("--limit", "-n", help="At most this many.")] = None,
+    only: Annotated[str | None, typer.Option(help="liked, later, watched, or kept (with a kept passage).")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List videos, the newest first."""
-    videos = api.list_videos(status, since, channel, limit)
+    videos = api.list_videos(status, since, channel, limit, only=only)
     lines = (
         row(
             *(video.video_id, f"{video.published_at or '':10}", length(video.duration_s), f"{video.status:11}"),

@@ -12,7 +12,7 @@ from pathlib import Path
 from yt_assets import file_sharing
 from yt_assets.documents.rendering import render
 from yt_assets.files import write_atomically
-from yt_assets.library import made_files, summaries, transcripts
+from yt_assets.library import made_files, summaries, transcripts, viewing
 from yt_assets.library.database import open_library
 from yt_assets.records import Progress, Video
 from yt_assets.text import file_name
@@ -22,11 +22,13 @@ from yt_assets.transcripts.sentences import paragraphs_of
 _ID_IN_NAME = re.compile(r".* \((?P<id>[\w-]+)\)(?P<number>\.\d+)?\.md")
 _INDEX = "Videos.md"
 _VIDEOS_PER_READ = 10
-# Changes whenever a video's transcript, corrections or summary do.
-_VERSIONS = """SELECT video_id, concat(transcripts.created_at, summarized_at, corrected) FROM transcripts
+# Changes whenever a video's transcript, corrections, summary or kept passages do.
+_VERSIONS = """SELECT video_id, concat(transcripts.created_at, summarized_at, corrected, kept) FROM transcripts
     LEFT JOIN (SELECT video_id, concat(max(created_at), count(*)) AS summarized_at FROM summaries GROUP BY ALL)
     USING (video_id)
     LEFT JOIN (SELECT video_id, list((heard, meant) ORDER BY heard)::VARCHAR AS corrected FROM corrections GROUP BY ALL)
+    USING (video_id)
+    LEFT JOIN (SELECT video_id, list((text, note) ORDER BY passage_id)::VARCHAR AS kept FROM passages GROUP BY ALL)
     USING (video_id)"""
 
 
@@ -50,17 +52,18 @@ def write_vault(home: Path, folder: Path, videos: Sequence[Video], progress: Pro
         progress("exporting", start, len(stale))
         with open_library(home) as db:
             read = [
-                (video, transcript, summaries.latest(db, video.video_id))
+                (video, transcript, summaries.latest(db, video.video_id), viewing.passages(db, video.video_id))
                 for video in stale[start : start + _VIDEOS_PER_READ]
                 if (transcript := transcripts.get(db, video.video_id))
             ]
-        for video, transcript, summary in read:
+        for video, transcript, summary, passages in read:
             usual = folder / file_name(video.channel or "Files") / f"{file_name(video.name)} ({video.video_id}).md"
             path = paths.setdefault(video.video_id, usual)
             content = render(
                 "note.md.jinja",
                 video=video,
                 summary=summary,
+                passages=passages,
                 paragraphs=paragraphs_of(transcript.cues),
                 properties=_properties(video, transcript.lang),
             )
@@ -135,4 +138,5 @@ def _properties(video: Video, lang: str | None) -> dict[str, str]:
     """As JSON, which is YAML that no title can break out of."""
     known = {"title": video.title, "video_id": video.video_id, "channel": video.channel, "url": video.url}
     more = {"published": video.published_at, "duration_s": video.duration_s, "lang": lang, "tags": ["youtube"]}
-    return {name: json.dumps(value, ensure_ascii=False) for name, value in (known | more).items() if value}
+    own = {"watched": video.watched, "later": video.later}
+    return {name: json.dumps(value, ensure_ascii=False) for name, value in (known | more | own).items() if value}

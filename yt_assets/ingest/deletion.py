@@ -6,7 +6,7 @@ from datetime import date
 from yt_assets import file_sharing
 from yt_assets.documents.digest import write_digest
 from yt_assets.documents.erasing import digests_naming, remove_files
-from yt_assets.ingest import downloads, event_log
+from yt_assets.ingest import downloads, event_log, uploads
 from yt_assets.library import compaction, copies, digests, videos
 from yt_assets.library.database import open_library
 from yt_assets.settings import Settings
@@ -18,6 +18,7 @@ def delete(settings: Settings, ids: Sequence[str]) -> None:
     remove_files(home, ids)
     for video_id in ids:
         downloads.discard(settings, video_id)
+    uploads.remove_those_of(home, ids)
     event_log.erase(settings, ids)
     with open_library(home) as db:
         for video_id in ids:

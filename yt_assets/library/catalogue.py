@@ -22,11 +22,14 @@ class VideoInfo(NamedTuple):
     published_s: float | None  # since 1970, which is the same in every time zone
     lang: str | None
     rating: int
+    watched: bool = False
+    is_saved: bool = False  # for later, or by keeping a passage of it
 
 
-_COLUMNS = "video_id, revision, title, url, channel, channel_id, epoch(published), lang, rating"
-# A video's id and language change only with its revision.
-_HASH = "hash(revision, title, url, channel, channel_id, published, rating)"
+_COLUMNS = """video_id, revision, title, url, channel, channel_id, epoch(published), lang, rating, watched,
+    later OR video_id IN (SELECT video_id FROM passages)"""
+# A video's id, language and passages change only with its revision.
+_HASH = "hash(revision, title, url, channel, channel_id, published, rating, watched, later)"
 
 
 def hashes(db: Connection) -> "NDArray[uint64]":

@@ -27,10 +27,17 @@ WITH_STATUS = """(
         ELSE stage END AS status
     FROM videos)"""
 _SHOWN = """video_id, title, url, status, live_status, channel_id, channel, duration_s, tags, description, stage,
-    published, failure_kind, failure_message, retry_at, chapters, source"""
+    published, failure_kind, failure_message, retry_at, chapters, source, rating, watched, later, position_s"""
+# The user's own lists, each with its condition.
+LISTS = {
+    "liked": "rating > 0",
+    "later": "later",
+    "watched": "watched",
+    "kept": "video_id IN (SELECT video_id FROM passages)",
+}
 _OWNED_TABLES = (
     *("videos", "transcripts", "cue_pages", "chunks", "embeddings"),
-    *("summaries", "summary_failures", "translations", "glossary", "corrections"),
+    *("summaries", "summary_failures", "translations", "glossary", "corrections", "passages"),
 )
 
 
@@ -97,11 +104,18 @@ def relocate(db: Connection, video_id: str, url: str, title: str | None) -> None
 
 
 def newest(
-    db: Connection, status: str | None, since: date | None, channel: str | None, limit: int | None, offset: int
+    db: Connection,
+    status: str | None,
+    since: date | None,
+    channel: str | None,
+    limit: int | None,
+    offset: int,
+    only: str | None = None,
 ) -> list[Video]:
     return where(
         db,
-        """($1 IS NULL OR status = $1) AND ($2 IS NULL OR published >= $2::TIMESTAMP)
+        f"""{LISTS[only] if only else "true"}
+        AND ($1 IS NULL OR status = $1) AND ($2 IS NULL OR published >= $2::TIMESTAMP)
         AND ($3 IS NULL OR channel_id = $3 OR lower(channel) = lower($3))""",
         *(status, since and stored(days.start_of(since)), channel),
         page=f"LIMIT {min(limit or MAX_LIMIT, MAX_LIMIT):d} OFFSET {min(offset, MAX_LIMIT):d}",

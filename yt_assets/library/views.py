@@ -8,7 +8,8 @@ _HIGHLIGHTS = '[{"start_s": "DOUBLE", "end_s": "DOUBLE", "label": "VARCHAR", "qu
 VIEWS = {
     "videos": f"""
         SELECT video_id, title, url, channel, channel_id, published, duration_s, description, tags, status, stage,
-            rating, subscription_id, digest_day, added_at, failure_kind, failure_message
+            rating, subscription_id, digest_day, added_at, failure_kind, failure_message,
+            watched, later, position_s, played_at
         FROM {WITH_STATUS}""",
     "transcripts": """
         SELECT video_id, lang, source, coalesce(text, '') AS text FROM transcripts LEFT JOIN (
@@ -27,6 +28,9 @@ VIEWS = {
         SELECT video_id, start_s, end_s, label, quote, link_to(url, start_s) AS link
         FROM (SELECT video_id, unnest(from_json(highlights, '{_HIGHLIGHTS}'), max_depth := 2) FROM {_LATEST_SUMMARIES})
         JOIN videos USING (video_id)""",
+    "passages": """
+        SELECT passage_id, video_id, start_s, end_s, text, note, kept_at, link_to(url, start_s) AS link
+        FROM passages JOIN videos USING (video_id)""",
     "translations": "SELECT video_id, lang, start_s, end_s, source, text, saved_at FROM translations",
     "subscriptions": "SELECT subscription_id, kind, title, since, polled_at, error FROM subscriptions",
 }

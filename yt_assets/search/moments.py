@@ -19,6 +19,7 @@ from yt_assets.search.terms import terms_of, words_in
 from yt_assets.settings import Settings
 
 PASSAGE_S = 45
+_SPOKEN = ("speech", "translation")  # which share their moments
 _MAX_PASSAGE_SIZE = 1500
 _NEIGHBOUR_S = 15  # a weaker hit this close to a passage is the same moment
 _FIRST_DEPTH, _MAX_DEPTH = 40, 20_000
@@ -55,9 +56,9 @@ class _Finder:
             if (stored := self._chunk(row)) is None:
                 continue
             entry = self._snapshot.entries[self._snapshot.owners[row]]
-            is_summary = stored.chunk.kind == "summary"  # a translation shares the speech's moments
-            taken = [h for h in hits if h.video_id == entry.info.video_id and (h.source == "summary") == is_summary]
-            if taken and is_summary:
+            kinds = _SPOKEN if stored.chunk.kind in _SPOKEN else (stored.chunk.kind,)
+            taken = [h for h in hits if h.video_id == entry.info.video_id and h.source in kinds]
+            if taken and stored.chunk.kind == "summary":
                 continue
             first = self._phrase_start(entry, stored) if self._query.phrases else self._answer(stored, not hits)
             if first is None:
@@ -111,7 +112,7 @@ class _Finder:
 
     def _passage(self, entry: IndexedVideo, stored: StoredChunk, first: int) -> Iterator[Span]:
         start_s, size = stored.chunk.sentences[first].start_s, 0
-        for index, sentence in enumerate(self._onward(entry, stored, 0 if stored.chunk.kind == "summary" else 8)):
+        for index, sentence in enumerate(self._onward(entry, stored, 8 if stored.chunk.kind in _SPOKEN else 0)):
             if index < first:
                 continue
             if size and (not 0 <= sentence.start_s - start_s < PASSAGE_S or size > _MAX_PASSAGE_SIZE):

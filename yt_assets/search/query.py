@@ -40,6 +40,7 @@ class Filters:
     until: datetime | None = None
     lang: str | None = None
     liked: bool = False
+    watched: bool = False
 
     def allows(self, video: VideoInfo) -> bool:
         published = video.published_s
@@ -50,4 +51,5 @@ class Filters:
             and (self.until is None or (published is not None and published <= self.until.timestamp()))
             and (self.lang is None or text.base_language(self.lang) == video.lang)
             and (video.rating > 0 or not self.liked)
+            and (video.watched or not self.watched)
         )

@@ -40,8 +40,8 @@ def appeal_of(snapshot: Snapshot, videos: list[IndexedVideo]) -> list[Appeal]:
 
 
 def recommend(snapshot: Snapshot, limit: int) -> list[Appeal]:
-    """Unrated videos, the most appealing first, taking turns among interests. Without ratings, the newest."""
-    unrated = [entry for entry in snapshot.entries if not entry.info.rating]
+    """Unrated, unwatched videos, the most appealing first, taking turns among interests. Else the newest."""
+    unrated = [entry for entry in snapshot.entries if not (_opinion(entry.info) or entry.info.watched)]
     appeals = sorted(appeal_of(snapshot, unrated), key=lambda a: (a.score, a.video.published_s or 0), reverse=True)
     interests = _interests(snapshot)
     served: Counter[int | None] = Counter()
@@ -54,8 +54,13 @@ def recommend(snapshot: Snapshot, limit: int) -> list[Appeal]:
     return [appeals[index] for index in sorted(range(len(appeals)), key=claims.__getitem__, reverse=True)[:limit]]
 
 
+def _opinion(video: VideoInfo) -> int:
+    """Saving a video counts as liking it. Watching one says nothing either way."""
+    return video.rating or int(video.is_saved)
+
+
 def _rated(snapshot: Snapshot, rating: int) -> list[IndexedVideo]:
-    return [entry for entry in snapshot.entries if entry.info.rating == rating and entry.row_count]
+    return [entry for entry in snapshot.entries if _opinion(entry.info) == rating and entry.row_count]
 
 
 def _interests(snapshot: Snapshot) -> dict[str, int]:

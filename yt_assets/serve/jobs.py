@@ -21,7 +21,7 @@ from yt_assets.serve import job_queue
 
 Operation = Literal[
     "fetch", "fetch_pending", "discover", "digest", "reembed", "update_index", "subscribe", "subtitles_sync",
-    "compile_highlights", "supercut", "frames", "render",
+    "compile_highlights", "supercut", "frames", "render", "summarize_one", "subtitles_translate",
 ]  # fmt: skip
 _KEPT_S = 7 * 86400
 
@@ -76,6 +76,16 @@ def cancel_job(job_id: str, wait_s: float = 0) -> Job:
     if (job := get_job(job_id)).state == "running":
         job.file("cancel").touch()
     return get_job(job_id, wait_s)
+
+
+def list_jobs(within_s: float) -> list[Job]:
+    """Those that are running or changed in that time, the latest first."""
+    found = []
+    for file in job_queue.folder().glob("*.json"):
+        with suppress(OSError, NotFoundError):
+            age_s, job = time.time() - file.stat().st_mtime, get_job(file.stem)
+            found += [(age_s, job)] * (age_s < within_s or job.state == "running")
+    return [job for _, job in sorted(found, key=lambda each: each[0])]
 
 
 def is_running(operation: Operation) -> bool:

@@ -16,7 +16,7 @@ from dagster._core.workspace.load_target import ModuleTarget
 from dagster_webserver.app import create_app_from_workspace_process_context
 from starlette.types import ASGIApp
 
-from yt_assets import processes
+from yt_assets import addresses, processes
 from yt_assets.defs import backfill_preview
 from yt_assets.defs.history import reconciling
 from yt_assets.defs.instance import dagster_home, open_instance
@@ -42,6 +42,7 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str, str | None], N
     with (
         suppress(KeyboardInterrupt),
         loopback.listen(port) as listener,
+        addresses.announced(settings.home, "dagster", port),
         _serving_mcp(settings, mcp_app) if mcp_app else nullcontext() as mcp_url,
         _daemon(settings) as daemon,
         WorkspaceProcessContext(instance, target, code_server_log_level="ERROR") as workspace,

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from yt_assets import text
+from yt_assets import addresses, text
 from yt_assets.errors import FailureKind
 from yt_assets.library.overviews import Overview
 from yt_assets.library.summaries import Summary
@@ -68,4 +68,11 @@ def failure_observations(video: Video) -> Iterator[dg.AssetObservation]:
 
 def _about(video: Video) -> dict[str, Any]:
     link = dg.MetadataValue.url(video.url)
-    return {"title": video.title, "channel": video.channel, "link": link, "duration_s": video.duration_s}
+    watch = dg.MetadataValue.url(addresses.page_link(video.video_id))
+    return {
+        "title": video.title,
+        "channel": video.channel,
+        "link": link,
+        "watch": watch,
+        "duration_s": video.duration_s,
+    }
