@@ -145,6 +145,20 @@ def test_materialize_all_has_a_preview(ui):
     assert len(ui.ask(query, p={"assetSelection": selection, "partitionNames": []})) == len(names)
 
 
+def test_several_pasted_links_are_one_backfill(ui, youtube):
+    links = ["https://youtu.be/manualsubs1", "https://youtu.be/autosubs001"]
+    for link in links:
+        ui.add_partition(link)
+    launch = """mutation($p: LaunchBackfillParams!) {
+        launchPartitionBackfill(backfillParams: $p) { ... on LaunchBackfillSuccess { backfillId } } }"""
+    parameters = {"assetSelection": [{"path": [str(stage)]} for stage in STAGES], "partitionNames": links}
+    backfill = ui.ask(launch, p=parameters)["backfillId"]
+    expected = {"pastedlink1": "missing", "manualsubs1": "green", "autosubs001": "green"}
+    eventually(lambda: ui.colours("embedded") == expected)
+    query = f'{{ partitionBackfillOrError(backfillId: "{backfill}") {{ ... on PartitionBackfill {{ status }} }} }}'
+    assert ui.ask(query)["status"] == "COMPLETED_SUCCESS"
+
+
 def test_only_what_failed_is_red_and_says_why(ui, youtube):
     ids = [f"blocked{n:04}" for n in range(9)]
     youtube.publish(*(video(key, faults={"timedtext_429": True}) for key in ids))

@@ -12,7 +12,6 @@ from yt_assets.defs.digest.assets import digest_days
 from yt_assets.defs.history import processes, reconciling
 from yt_assets.defs.instance import open_instance
 from yt_assets.defs.videos import partitions
-from yt_assets.defs.videos.assets import FROM_QUEUE
 from yt_assets.documents.digest import Written, write_digest
 from yt_assets.errors import CancelledError, YtError
 from yt_assets.ingest.discovery import Discovery
@@ -92,7 +91,7 @@ def _for_videos(
     # Worked out anew for each run, since Dagster refuses a range whose end was deleted meanwhile.
     while stretch := next(partitions.stretches(instance, remaining), None):
         remaining = [video_id for video_id in remaining if video_id not in stretch]
-        _run(settings, recorder, job, ops, partitions.tags_for(stretch) | FROM_QUEUE)
+        _run(settings, recorder, job, ops, partitions.tags_for(stretch) | partitions.FROM_QUEUE)
     return [recorder.outcomes[video_id] for video_id in ids if video_id in recorder.outcomes]
 
 

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path
 
 import dagster as dg
+from dagster._core.execution.backfill import BulkActionStatus
 
 from yt_assets.defs.history import event_store, processes
 from yt_assets.defs.videos import metadata, partitions
@@ -27,7 +28,8 @@ def reconcile(instance: dg.DagsterInstance, home: Path) -> int:
     with open_library(home) as db:
         held = videos.stages(db)
     partitions.register(instance, home, list(held))
-    partitions.unregister(home, [key for key in known[Stage.DISCOVERED].keys() - held.keys() if key])
+    if not has_backfill(instance):
+        partitions.unregister(home, [key for key in known[Stage.DISCOVERED].keys() - held.keys() if key])
     lacking = (key for key, stage in held.items() if stage is not Stage.DISCOVERED and key not in known[stage])
     events = list(_documents(home))
     event_store.report(instance, home, events)
@@ -44,6 +46,10 @@ def reconcile(instance: dg.DagsterInstance, home: Path) -> int:
         event_store.report(instance, home, events)
         count += len(events)
     return count
+
+
+def has_backfill(instance: dg.DagsterInstance) -> bool:
+    return bool(instance.get_backfills(status=BulkActionStatus.REQUESTED, limit=1))
 
 
 def _documents(home: Path) -> Iterator[dg.AssetMaterialization]:

@@ -24,7 +24,8 @@ def history_sensor(context: dg.SensorEvaluationContext, library: LibraryResource
     settings, reported = library.settings, 0
     reconciling.end_dead_runs(context.instance, settings)
     file = settings.home / FILE_NAME
-    if (changed := str(file.exists() and file.stat().st_mtime_ns)) != context.cursor:
+    changed = f"{file.exists() and file.stat().st_mtime_ns} {reconciling.has_backfill(context.instance)}"
+    if changed != context.cursor:
         reported = reconciling.reconcile(context.instance, settings.home)
         context.update_cursor(changed)
     if reconciling.has_old_runs(context.instance, settings):

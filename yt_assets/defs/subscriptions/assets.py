@@ -39,7 +39,7 @@ def requests(
 ) -> dg.MaterializeResult[None]:
     """Adds a partition for each video that `sources` in the run's config names."""
     # Beside other assets, as in "Materialize all", having no request is no fault, and must not stop the rest.
-    is_alone = len(context.job_def.nodes) == 1 and "dagster/backfill" not in context.run.tags
+    is_alone = len(context.job_def.nodes) == 1 and not partitions.is_backfill(context.run)
     if is_alone and not config.sources:
         raise dg.Failure(_HOW_TO_REQUEST, allow_retries=False)
     try:

@@ -42,7 +42,7 @@ def summarized(
         watcher.progress(video_id, "summarizing", 0, 1)
         with library.open() as db:
             summary = None if config.force else summaries.latest(db, video_id)
-        if not summary and settings.writer == "off" and "dagster/backfill" in context.run.tags:
+        if not summary and settings.writer == "off" and partitions.is_backfill(context.run):
             context.log.warning("%s has no summary, and no writer is set. See YT_WRITER.", video_id)
             continue
         try:

@@ -13,14 +13,11 @@ from yt_assets.defs.resources import EmbedderResource, LibraryResource, SourcesR
 from yt_assets.defs.scheduling import asset_job
 from yt_assets.defs.videos import metadata, partitions
 from yt_assets.defs.videos.metadata import table
-from yt_assets.errors import FailureKind, UsageError
-from yt_assets.ingest import requests
+from yt_assets.defs.videos.typed_keys import resolve_keys
 from yt_assets.ingest.batch import Batch, Finished, Reached
 from yt_assets.library import videos
 from yt_assets.records import STAGES, Outcome, Stage, Watcher
 
-# Marks a run whose keys were read from the library. One that the library then lacks was deleted, and is no new request.
-FROM_QUEUE = {"yt/keys": "from the queue"}
 _FEW = 5  # nobody is waiting for each video of a larger batch
 _SPAN = "STRUCT(start_s, end_s, text)[]"
 _SPECS = {
@@ -77,7 +74,7 @@ def ingest_videos(
     if background:
         _lower_priority()
     embedder.preload()
-    ids, outcomes = _video_ids(context, library, sources)
+    ids, outcomes = yield from resolve_keys(context, library, sources)
     bulk = background or len(ids) > _FEW
     batch = Batch(
         settings,
@@ -102,36 +99,13 @@ def ingest_videos(
     partitions.fail_if_any(outcomes)
 
 
-def _video_ids(
-    context: dg.AssetExecutionContext, library: LibraryResource, sources: SourcesResource
-) -> tuple[list[str], list[Outcome]]:
-    """A key that someone typed into the UI is a request. It gives way to the ids of the videos that it names."""
-    keys, settings = list(context.partition_keys), library.settings
-    with library.open() as db:
-        known = videos.find(db, keys)
-    typed = [] if FROM_QUEUE.items() <= context.run.tags.items() else [key for key in keys if key not in known]
-    ids, unreadable = [key for key in keys if key not in typed], []
-    for key in typed:
-        try:
-            requested = requests.request(settings, sources.connect(), [key])
-        except UsageError as error:
-            unreadable.append(Outcome.failed(key, FailureKind.PERMANENT, str(error)))
-            continue
-        ids, unreadable = ids + requested.ids, unreadable + requested.unreadable
-        context.log.info("%s is the partition %s.", key, ", ".join(requested.ids))
-    if typed:
-        partitions.register(context.instance, settings.home, ids)
-        partitions.unregister(settings.home, [key for key in typed if key not in ids])
-    return list(dict.fromkeys(ids)), unreadable
-
-
 def _report_stage(context: dg.AssetExecutionContext, event: Reached) -> Iterator[dg.AssetMaterialization]:
     """A stage that was up to date keeps the event of the run that did the work."""
     made = metadata.materialization(event.stage, event.overview, event.seconds)
     if event.seconds is None:
         this_one = dg.AssetRecordsFilter(made.asset_key, asset_partitions=[event.overview.video.video_id])
         for record in context.instance.fetch_materializations(this_one, limit=1).records:
-            if "dagster/backfill" in context.run.tags and record.asset_materialization:  # it counts only its own
+            if partitions.is_backfill(context.run) and record.asset_materialization:  # it counts only its own
                 yield record.asset_materialization
             return
     yield made

@@ -14,6 +14,8 @@ from yt_assets.records import Outcome
 NAME = "videos"
 BATCH_SIZE = 50  # longer runs save next to nothing
 video_partitions = dg.DynamicPartitionsDefinition(name=NAME)
+# Marks a run whose keys were read from the library. One that the library then lacks was deleted, and is no new request.
+FROM_QUEUE = {"yt/keys": "from the queue"}
 _KEYS_PER_STATEMENT = 10_000  # Dagster binds each, and most builds of SQLite take 32,766
 _RANGE_START, _RANGE_END = "dagster/asset_partition_range_start", "dagster/asset_partition_range_end"
 
@@ -58,6 +60,10 @@ def run_tags(instance: dg.DagsterInstance, home: Path, ids: Sequence[str]) -> It
     """For the runs that take these videos, which Dagster may not know yet."""
     register(instance, home, ids)
     return map(tags_for, stretches(instance, ids))
+
+
+def is_backfill(run: dg.DagsterRun) -> bool:
+    return "dagster/backfill" in run.tags
 
 
 def fail_if_any(outcomes: Sequence[Outcome]) -> None:

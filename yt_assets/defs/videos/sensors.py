@@ -5,7 +5,7 @@ import dagster as dg
 from yt_assets.defs.resources import LibraryResource
 from yt_assets.defs.scheduling import RUNNING, is_running
 from yt_assets.defs.videos import partitions
-from yt_assets.defs.videos.assets import FROM_QUEUE, ingest, ingest_videos
+from yt_assets.defs.videos.assets import ingest, ingest_videos
 from yt_assets.library import queue, videos
 from yt_assets.sources.registry import Sources
 
@@ -26,4 +26,4 @@ def waiting_sensor(context: dg.SensorEvaluationContext, library: LibraryResource
         return dg.SkipReason(" ".join(map(str, pauses.values())) or "No video is waiting.")
     tags = next(partitions.run_tags(context.instance, settings.home, ids))
     config = {"ops": {ingest_videos.op.name: {"config": {"background": True}}}}
-    return dg.RunRequest(tags=tags | FROM_QUEUE, run_config=config)
+    return dg.RunRequest(tags=tags | partitions.FROM_QUEUE, run_config=config)
