@@ -94,6 +94,10 @@ class YouTube(Subscribable):
         link = parse_link(typed)
         return [self._subscription(link, None, check=True)] if isinstance(link, ChannelLink | PlaylistLink) else []
 
+    def subscription_exported_as(self, address: str, title: str | None) -> Subscription | None:
+        link = parse_link(address)
+        return self._subscription(link, title, check=False) if isinstance(link, ChannelLink | PlaylistLink) else None
+
     def subscription_id(self, typed: str) -> str | None:
         if not isinstance(link := parse_link(typed), ChannelLink | PlaylistLink):
             return None
