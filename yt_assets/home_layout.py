@@ -7,7 +7,7 @@ from pathlib import Path
 # What the user asked for, under names of their choosing.
 DOCUMENT_FOLDERS = ("slides", "books", "reviews", "groups", "supercuts")
 
-_ID = r"(?:[\w-]{11}|file-[\w-]+)"
+_ID = r"(?:[\w-]{11}|(?:file|pod|web)-[\w-]+)"
 _TIME = r"\d{4}-?\d\d-?\d\d-\d{6}-\d{6}"
 # For each folder, the names that we give to its files and folders.
 _NAMES = {
@@ -17,6 +17,7 @@ _NAMES = {
     "cluster": "home|worker",
     "digests": r"\d{4}-\d\d-\d\d(?:\.\d+)?\.(?:md|html)",
     "downloads": rf"{_ID}|tmp\w{{8}}",
+    "feeds": r"feed-\w+\.json",
     "frames": rf"{_ID}_.+\.(?:png|jpg)",
     "index": r"(?:yt-assets-)?manifest\.jsonl|[0-9a-f]{12}",
     "jobs": r"[0-9a-f]{12,16}\..+",
@@ -24,6 +25,7 @@ _NAMES = {
     "logs": r"common\.jsonl(?:\.\d+)?|(?:daemon|hook-trouble|worker)\.log",
     "memory": "events|history|off|places|wiki",
     "plugins": "openclaw",
+    "private": r"(?:feed|web)-\w+\.json",
     "replaced": _TIME,
     "uploads": "[0-9a-f]{16}",
     "subtitles": rf"{_ID}\.[\w+.-]+\.(?:srt|vtt|txt|mp4)",

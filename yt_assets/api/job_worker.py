@@ -7,12 +7,12 @@ from typing import Any
 
 from yt_assets import api, processes
 from yt_assets.records import Watcher
-from yt_assets.serve.jobs import Job
+from yt_assets.serve.jobs import Job, take_arguments
 from yt_assets.serve.worker import Worker
 
 
 def perform(job: Job, watcher: Watcher) -> Any:
-    return api.to_plain(getattr(api, job.operation)(**job.arguments, watcher=watcher))
+    return api.to_plain(getattr(api, job.operation)(**take_arguments(job), watcher=watcher))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from yt_assets.files import drafting, flush, locked, sha256_of, write_atomically
 from yt_assets.library import database, parquet
 from yt_assets.records import Progress, now
 
-FOLDERS = ("memory", "digests", "subtitles", "slides", "books", "reviews", "groups")
+FOLDERS = ("memory", "digests", "subtitles", "slides", "books", "reviews", "groups", "feeds")
 _CONTENTS, _LIBRARY = "backup.json", "library"
 
 

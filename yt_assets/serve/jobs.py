@@ -18,6 +18,7 @@ from yt_assets import file_sharing, processes
 from yt_assets.errors import NotFoundError, UsageError
 from yt_assets.files import write_atomically
 from yt_assets.serve import job_queue
+from yt_assets.sources.addresses import hosts_only, outside_youtube
 
 Operation = Literal[
     "fetch", "fetch_pending", "discover", "digest", "reembed", "update_index", "subscribe", "subtitles_sync",
@@ -52,10 +53,29 @@ def start_job(operation: Operation, **arguments: Any) -> Job:
     _remove_expired()
     with job_queue.lock():
         queue = job_queue.of_running_worker()
-        job = Job(uuid.uuid4().hex[:12], operation, arguments, queue.process)
+        job = Job(uuid.uuid4().hex[:12], operation, _without_addresses(arguments), queue.process)
+        if job.arguments != arguments:
+            write_atomically(job.file("arguments"), json.dumps(arguments), 0o600)
         job.save()
         queue.add(job.job_id)
     return job
+
+
+def _without_addresses(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A private feed's address is a secret, and a job is kept for a week."""
+    if not (named := arguments.get("sources")):
+        return arguments
+    cut = [hosts_only(outside_youtube(each) or each) for each in ([named] if isinstance(named, str) else named)]
+    return arguments | {"sources": cut[0] if isinstance(named, str) else cut}
+
+
+def take_arguments(job: Job) -> dict[str, Any]:
+    """As they were given. Only the worker calls this, and once."""
+    if not (file := job.file("arguments")).exists():
+        return job.arguments
+    arguments: dict[str, Any] = json.loads(file_sharing.read_bytes(file))
+    file_sharing.remove(file)
+    return arguments
 
 
 def get_job(job_id: str, wait_s: float = 0, until: Callable[[Job], object] = lambda job: False) -> Job:
@@ -112,7 +132,7 @@ def finish(job: Job, traceback: str | None) -> None:
             write_atomically(job.file("log"), traceback)
             job = replace(job, error=f"{job.error}. The traceback is in {job.file('log')}.")
         (_emptied(job) if _mentions(job, names) else job).save()
-        for request in ("cancel", "erase"):
+        for request in ("cancel", "erase", "arguments"):
             file_sharing.remove(job.file(request))
 
 
@@ -131,7 +151,7 @@ def _emptied(job: Job) -> Job:
 
 def _remove_side_files(job: Job) -> None:
     drafts = job_queue.folder().glob(f".{job.job_id}.*")  # what a kill left of a save
-    for file in (*map(job.file, ("log", "cancel", "erase")), *drafts):
+    for file in (*map(job.file, ("log", "cancel", "erase", "arguments")), *drafts):
         file_sharing.remove(file)
 
 
