@@ -3,12 +3,15 @@
 - An open file cannot be replaced, renamed or deleted, nor can its folder be renamed. Virus scanners open new files too.
 - A file that is being replaced or deleted cannot be opened.
 - A mapped file cannot be replaced, deleted or shortened until it is unmapped, which may be hours later.
+- A read-only file cannot be deleted.
 
 So a small file is read in one go with `read_bytes`, and `replace` and `remove` wait for such readers. A file that
 readers keep open or mapped is never replaced: its successor gets a new name, and it goes with `remove_if_unused`.
+Until then, `blank` can take its words out.
 """
 
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -18,16 +21,19 @@ from typing import TypeVar
 
 _T = TypeVar("_T")
 PATIENCE_S = 10.0 if sys.platform == "win32" else 0.0
+# tantivy replaces its own files, and gives Windows' codes only in words. From its threads it gives not even those.
+_IN_USE = r"\(os error (5|32)\)|Os \{ code: (5|32),|io::Error most likely"
 
 
 def retrying(action: Callable[[], _T]) -> _T:
     """Windows reports a file in use as a `PermissionError`, like one that is forbidden for good."""
-    deadline, pause_s = time.monotonic() + PATIENCE_S, 0.001
+    deadline, pause_s = None, 0.001
     while True:
         try:
             return action()
-        except PermissionError:
-            if time.monotonic() >= deadline:
+        except (PermissionError, ValueError) as error:
+            deadline = deadline or time.monotonic() + PATIENCE_S
+            if time.monotonic() >= deadline or (isinstance(error, ValueError) and not re.search(_IN_USE, str(error))):
                 raise
         time.sleep(pause_s)
         pause_s = min(pause_s * 1.5, 0.05)
@@ -54,11 +60,28 @@ def remove_if_unused(path: Path) -> bool:
     return not os.path.lexists(path)
 
 
+def blank(path: Path) -> None:
+    """Overwrite a file that could not be removed, which Windows allows even while it is mapped."""
+    with suppress(OSError), path.open("r+b") as file:
+        file.write(bytes(path.stat().st_size))
+
+
 def _remove(path: Path) -> None:
     with suppress(FileNotFoundError):
         if path.is_dir() and not path.is_symlink():
             import shutil  # the hook has no time for it
 
-            shutil.rmtree(path)
+            shutil.rmtree(path, onerror=lambda _, name, error: _remove_read_only(Path(name), error[1]))
         else:
-            path.unlink()
+            try:
+                path.unlink()
+            except PermissionError as error:
+                _remove_read_only(path, error)
+
+
+def _remove_read_only(path: Path, refusal: BaseException) -> None:
+    """Such as git's objects, in a folder of notes."""
+    if sys.platform != "win32" or not path.is_file() or os.access(path, os.W_OK):
+        raise refusal
+    path.chmod(0o600)
+    path.unlink()

@@ -20,8 +20,24 @@ from yt_assets_tests.standin.process import serving
 from yt_assets_tests.youtube import YouTube, write_example
 
 SCRIPTS = Path(sys.executable).parent
+EXE = ".exe" if os.name == "nt" else ""
+QUESTION_MARK = "" if os.name == "nt" else "?"  # for a file's name
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=120, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+def not_on_windows(reason):
+    return pytest.mark.skipif(os.name == "nt", reason=reason)
+
+
+def link(path, target):
+    try:
+        path.symlink_to(target, target_is_directory=(path.parent / target).is_dir())
+    except OSError:
+        if os.name != "nt":
+            raise
+    if not path.is_symlink():
+        pytest.skip("on Windows, links need a privilege")
 
 
 def need(program):
@@ -100,7 +116,7 @@ def cli_json(*arguments, code=0):
 @asynccontextmanager
 async def assistant(**env):
     """A real MCP client on a real `yt-ai-mcp`."""
-    launch = mcp.StdioServerParameters(command=str(SCRIPTS / "yt-ai-mcp"), env=os.environ | env)
+    launch = mcp.StdioServerParameters(command=str(SCRIPTS / f"yt-ai-mcp{EXE}"), env=os.environ | env)
     async with mcp.Client(launch) as client:
         yield client
 
