@@ -1,8 +1,12 @@
-"""Names processes, tells whether they still run, and sets up our own."""
+"""Finds programs, names processes, tells whether they still run, and sets up our own."""
 
 import atexit
 import gc
 import os
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
 
 import psutil
 
@@ -10,17 +14,26 @@ from yt_assets.malloc_tuning import use_one_heap
 
 
 def name_of(pid: int | None = None) -> str:
-    """Its id and start time, since ids are used again."""
+    """Its id and a hash of its start time, since ids are used again."""
     process = psutil.Process(pid)
-    return f"{process.pid} {process.create_time() - psutil.boot_time():.0f}"
+    # Unlike `create_time` and `boot_time`, the hash stays the same when the clock is set, as it is after a sleep.
+    return f"{process.pid} {abs(hash(process)) % 10**9}"
 
 
 def is_alive(name: str) -> bool:
-    pid, age = map(int, name.split())
+    pid, _ = map(int, name.split())
     try:
-        return abs(int(name_of(pid).split()[1]) - age) <= 2 and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+        return name_of(pid) == name and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
         return False
+
+
+def find_program(name: str, folders: Iterable[str] | None = None) -> str | None:
+    """As `shutil.which`, which on Windows looks first in the working folder. That may be a stranger's repository."""
+    suffixes = (".exe", ".cmd", ".bat") if sys.platform == "win32" else ("",)
+    searched = [Path(each) for each in (os.get_exec_path() if folders is None else folders)]
+    candidates = (folder / f"{name}{suffix}" for folder in searched if folder.is_absolute() for suffix in suffixes)
+    return next((str(each) for each in candidates if shutil.which(str(each))), None)
 
 
 def tune_for_program() -> None:

@@ -8,6 +8,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from yt_assets import file_sharing
 from yt_assets.errors import YtError
 from yt_assets.files import write_atomically
 from yt_assets.hosts import launch
@@ -86,7 +87,7 @@ def disable(service: Service) -> None:
             raise YtError(f"{service.path} was written or edited by someone else, and is kept. Remove it first.")
         for command in service.stop:
             _succeeds(command)
-        service.path.unlink()
+        file_sharing.remove(service.path)
 
 
 def _form(content: str) -> list[str]:

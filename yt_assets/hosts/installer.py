@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from yt_assets import skills
+from yt_assets import file_sharing, skills
 from yt_assets.errors import YtError
 from yt_assets.files import write_atomically
 from yt_assets.hosts import config_files, hooks, launch, shells
@@ -251,7 +251,7 @@ def apply(settings: Settings, plan: Plan) -> Path | None:
 
 def _make(change: Change) -> None:
     if change.action == "delete":
-        change.path.unlink()
+        file_sharing.remove(change.path)
         with suppress(OSError):
             if change.path.name == "SKILL.md":
                 change.path.parent.rmdir()

@@ -3,13 +3,13 @@
 import json
 import os
 import secrets
-import shutil
 import sys
 import sysconfig
 from importlib.metadata import distribution
 from pathlib import Path
 
 from yt_assets.files import locked
+from yt_assets.processes import find_program
 from yt_assets.settings import Settings
 
 
@@ -17,11 +17,11 @@ def command_for(script: str) -> list[str]:
     """Absolute, since hosts with a window have a short PATH."""
     origin = json.loads(distribution("yt-assets").read_text("direct_url.json") or "{}")
     # uvx runs us from its cache, which may be cleaned at any time.
-    if Path(sys.prefix).parent.name.startswith("archive-v") and "url" in origin and (uvx := shutil.which("uvx")):
+    if Path(sys.prefix).parent.name.startswith("archive-v") and "url" in origin and (uvx := find_program("uvx")):
         source = f"git+{origin['url']}" if "vcs_info" in origin else origin["url"]
         return [uvx, "--python", sysconfig.get_python_version(), "--from", source, script]  # it ignores our ceiling
-    folders = os.pathsep.join([str(Path(sys.executable).parent), sysconfig.get_path("scripts")])
-    return [os.path.abspath(shutil.which(script, path=folders) or shutil.which(script) or script)]  # noqa: PTH100
+    folders = [str(Path(sys.executable).parent), sysconfig.get_path("scripts"), *os.get_exec_path()]
+    return [find_program(script, folders) or script]
 
 
 def environment(settings: Settings) -> dict[str, str]:

@@ -3,10 +3,11 @@
 import os
 import re
 import shlex
-import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+
+from yt_assets.processes import find_program
 
 _POWERSHELL_HOSTS = ("codex", "cursor", "gemini")  # on Windows
 _PLAIN_WORD = re.compile(r"[\w./:=+~-]+")
@@ -30,12 +31,18 @@ def invocation(host: str, line: str, platform: str = sys.platform) -> list[str] 
     if host == "hermes":  # it uses no shell
         return shlex.split(line)
     if platform != "win32":
-        shell = {"codex": os.environ.get("SHELL"), "gemini": shutil.which("bash")}.get(host)
+        shell = {"codex": os.environ.get("SHELL"), "gemini": find_program("bash")}.get(host)
         return [shell or "/bin/sh", "-c", line]
     if host == "claude-code" and (bash := _git_bash()):
         return [bash, "-c", line]
     if host in (*_POWERSHELL_HOSTS, "claude-code"):
-        return [shutil.which("pwsh") or "powershell", "-NoProfile", "-NonInteractive", "-Command", line]
+        return [
+            find_program("pwsh") or find_program("powershell") or "powershell",
+            "-NoProfile",
+            "-NonInteractive",
+            "-Command",
+            line,
+        ]
     return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /s /c "{line}"'
 
 
@@ -44,6 +51,6 @@ def _quoted(word: str, mark: str) -> str:
 
 
 def _git_bash() -> str | None:
-    git = shutil.which("git")
-    beside_git = git and shutil.which("bash", path=Path(git).parent.parent / "bin")
+    git = find_program("git")
+    beside_git = git and find_program("bash", [str(Path(git).parent.parent / "bin")])
     return os.environ.get("CLAUDE_CODE_GIT_BASH_PATH") or beside_git

@@ -1,7 +1,6 @@
 """Every assistant host that we know: where its configuration is, and what an entry looks like."""
 
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -9,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import platformdirs
+from yt_assets.processes import find_program
 
 Entry = dict[str, Any]
 SERVER_NAME = "yt-assets"
@@ -34,7 +33,7 @@ class Host:
 
     @property
     def is_installed(self) -> bool:
-        return bool((self.folder and self.folder.is_dir()) or (self.program and shutil.which(self.program)))
+        return bool((self.folder and self.folder.is_dir()) or (self.program and find_program(self.program)))
 
 
 def all_hosts() -> list[Host]:
@@ -53,7 +52,10 @@ def all_hosts() -> list[Host]:
     )
     hermes, kiro, grok = folder("HERMES_HOME", ".hermes"), folder("KIRO_HOME", ".kiro"), folder("GROK_HOME", ".grok")
     opencode, devin = config / "opencode", config / "devin" if (config / "devin").is_dir() else home / ".devin"
-    apps = platformdirs.user_config_path(roaming=True)
+    # Desktop apps ignore XDG_CONFIG_HOME on a Mac, where platformdirs would follow it.
+    apps = {"win32": folder("APPDATA", "AppData/Roaming"), "darwin": home / "Library/Application Support"}.get(
+        sys.platform, config
+    )
     typed_http, servers = {"type": "http"}, ("mcp", "servers")
     return [
         Host(
@@ -154,10 +156,10 @@ def _claude_desktop(apps: Path) -> Path:
 
 
 def _is_opencode_2() -> bool:
-    if not (program := shutil.which("opencode")):
+    if not (program := find_program("opencode")):
         return False
     try:
-        version = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=20).stdout
+        version = subprocess.run([program, "--version"], capture_output=True, errors="replace", timeout=20).stdout
     except (OSError, subprocess.TimeoutExpired):
         return True
     return not version.strip().removeprefix("opencode").lstrip(" v").startswith(("0.", "1."))

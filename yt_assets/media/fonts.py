@@ -22,7 +22,7 @@ def family_for(lang: str) -> str:
     wanted = "zh-cn" if lang == "zh" else lang
     if shutil.which("fc-match"):
         asked = ["fc-match", "--format", "%{family[0]}\n%{lang}", f"sans-serif:lang={wanted}"]
-        family, _, covered = subprocess.run(asked, capture_output=True, text=True).stdout.partition("\n")
+        family, _, covered = subprocess.run(asked, capture_output=True, encoding="utf-8").stdout.partition("\n")
         if family and (wanted in covered.split("|") or lang not in ("ko", "ja", "zh")):
             return family
     raise YtError(f"No font for the language {lang} is installed. Run `sudo apt install fontconfig fonts-noto-cjk`.")

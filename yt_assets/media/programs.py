@@ -1,7 +1,6 @@
 """Runs ffmpeg, and explains its absence and its failures."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +10,7 @@ import ffmpeg
 
 from yt_assets import text
 from yt_assets.errors import YtError
+from yt_assets.processes import find_program
 
 _INSTALL = {"darwin": "brew install ffmpeg-full", "win32": "winget install Gyan.FFmpeg"}.get(
     sys.platform, "sudo apt install ffmpeg"
@@ -20,7 +20,7 @@ _PREFERRED_FOLDERS = ["/opt/homebrew/opt/ffmpeg-full/bin", "/usr/local/opt/ffmpe
 
 
 def require_ffmpeg() -> str:
-    if not (program := shutil.which("ffmpeg", path=os.pathsep.join([*_PREFERRED_FOLDERS, *os.get_exec_path()]))):
+    if not (program := find_program("ffmpeg", [*_PREFERRED_FOLDERS, *os.get_exec_path()])):
         raise YtError(f"ffmpeg is not installed. Run `{_INSTALL}`.")
     return program
 
