@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
+import pytest
+
 from yt_assets_tests.conftest import SCRIPTS, eventually, free_port
 
 PASSWORD = "hunter2/open@sesame"
@@ -30,6 +32,8 @@ def running(command, log, ready, stop=signal.SIGINT, **options):
 @contextmanager
 def postgres():
     """Yields its URL."""
+    if os.name == "nt":
+        pytest.skip("these servers are stopped by signals, which Windows lacks")
     user, port = "nobody" if os.geteuid() == 0 else None, free_port()  # it will not run as root
     with tempfile.TemporaryDirectory() as scratch:
         if user:

@@ -11,10 +11,11 @@ import pytest
 from yt_assets import api, file_sharing
 from yt_assets import home as homes
 from yt_assets.library import parquet, relocation
+from yt_assets_tests.conftest import link, not_on_windows
 from yt_assets_tests.test_formats import unpack_format_1
 
 NOTE = "memory/wiki/global/메모.md"
-posix = pytest.mark.skipif(os.name == "nt", reason="Windows has no permission bits")
+posix = not_on_windows("Windows has no permission bits")
 
 
 def put(path, content="mine"):
@@ -57,7 +58,7 @@ def test_a_checkouts_home_moves_once_and_the_users_files_stay(places, tmp_path):
     old, new = places
     mine = {name: put(old / name).read_bytes() for name in ("sample.m4a", "index/topics.md", "downloads/talk.mp4")}
     put(tmp_path / "vault" / "a.md")
-    (old / "memory" / "wiki" / "shop").symlink_to(Path("../../../../vault"), target_is_directory=True)
+    link(old / "memory" / "wiki" / "shop", Path("../../../../vault"))
     before = contents(old)
     assert homes.find_home() == old
     assert str(new) in relocation.move_out_of_checkout()
@@ -132,8 +133,10 @@ def test_new_and_old_homes_are_private_and_the_users_folder_keeps_its_modes(tmp_
     assert {path.stat().st_mode & 0o777 for path in [*ours, tmp_path / "new"]} == {0o700}
 
 
-@posix
-@pytest.mark.parametrize("name", ["what? now", "a*b [1] {c}", "50% #1; x=y", "md:a.csv?x=1"])
+POSIX_NAMES = [] if os.name == "nt" else ["what? now", "a*b", "md:a.csv?x=1"]
+
+
+@pytest.mark.parametrize("name", ["a [1] {c}", "50% #1; x=y", *POSIX_NAMES])
 def test_any_name_will_do_for_a_home_or_a_backup(tmp_path, monkeypatch, name):
     monkeypatch.setenv("YT_HOME", str(tmp_path / name))
     unpack_format_1(tmp_path / name)

@@ -20,7 +20,7 @@ from yt_assets.doctor.assistants import check_hooks
 from yt_assets.memory import events, projects
 from yt_assets.serve import loopback
 from yt_assets.settings import load
-from yt_assets_tests.conftest import SCRIPTS
+from yt_assets_tests.conftest import EXE, SCRIPTS
 
 KEY = "ghp_" + "a1B2c3" * 6
 
@@ -139,10 +139,11 @@ for n in range(125):
 def test_the_hook_imports_nothing_heavy(repo):
     hook("codex", "UserPromptSubmit", repo, prompt="Hello")
     sent = json.dumps({"hook_event_name": "SessionStart", "cwd": str(repo)})
-    command = [sys.executable, "-X", "importtime", SCRIPTS / "yt-ai-hook", "--agent", "codex"]
-    done = subprocess.run(command, input=sent, capture_output=True, text=True)
+    command = [sys.executable, "-X", "importtime", SCRIPTS / f"yt-ai-hook{EXE}", "--agent", "codex"]
+    done = subprocess.run(command, input=sent, capture_output=True, encoding="utf-8")
     assert "Hello" in done.stdout
-    assert not [name for name in ("pydantic", "duckdb", "numpy", "filelock", "dataclasses") if name in done.stderr]
+    lock = () if os.name == "nt" else ("filelock", "dataclasses")  # only Windows needs one to append
+    assert not [name for name in ("pydantic", "duckdb", "numpy", *lock) if name in done.stderr]
 
 
 def test_trouble_never_blocks_and_doctor_shows_it(repo, home, tmp_path):

@@ -37,9 +37,9 @@ def user(tmp_path, monkeypatch):
         (folder / name).mkdir()
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))
-    for name in ("XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME", "KIRO_HOME", "APPDATA"):
+    for name in ("XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "HERMES_HOME", "KIRO_HOME"):
         monkeypatch.delenv(name, raising=False)
-    for name in ("GROK_HOME", "KIMI_CODE_HOME"):
+    for name in ("GROK_HOME", "KIMI_CODE_HOME", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PATH", "")
     return folder
@@ -195,7 +195,7 @@ def test_a_plugin_passes_events_on_and_the_brief_back(name, tmp_path, monkeypatc
     script = f"""import * as plugin from "./plugin.mjs";
         const cwd = process.cwd(), input = {{command: "make"}}, on = {{}}, hook = (name, run) => on[name] = run;
         {{ {PLAYERS[name]} }}"""
-    assert "Tabs, always." in subprocess.check_output([NODE, "--input-type=module", "-e", script], text=True)
+    assert "Tabs, always." in subprocess.check_output([NODE, "--input-type=module", "-e", script], encoding="utf-8")
     assert "- Asked" in api.memory_brief() and "What failed:\n- make (" in api.memory_brief()
 
 
@@ -218,7 +218,7 @@ def test_json_edits_can_be_undone_exactly(data, indent, commented):
 def test_autostart_files(home):
     current = settings.load()
     unit = autostart.describe(current, 3000, "linux").content
-    assert f'Environment="YT_HOME={home}"' in unit and '"up" "--port" "3000"' in unit
+    assert f'Environment="YT_HOME={home}"' in unit.replace("\\\\", "\\") and '"up" "--port" "3000"' in unit
     agent = plistlib.loads(autostart.describe(current, 3000, "darwin").content.encode())
     assert agent["RunAtLoad"] and Path(agent["ProgramArguments"][0]).is_file()
     assert f'set "YT_HOME={home}"' in autostart.describe(current, 3000, "win32").content

@@ -16,8 +16,7 @@ from pathlib import Path
 import psutil
 
 _HANG_S = 300
-_forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload(
+multiprocessing.set_forkserver_preload(
     [
         "dagster",
         "dagster._core.storage.event_log",
@@ -47,7 +46,8 @@ def run(*arguments, kill_after_s=None, prepare=None, **env):
         streams = [Path(scratch, name) for name in ("output", "errors")]
         for file in streams:
             file.touch()
-        process = _forks.Process(target=_main, args=([*map(str, arguments)], os.environ | env, streams, prepare))
+        forks = multiprocessing.get_context("forkserver")  # which Windows lacks
+        process = forks.Process(target=_main, args=([*map(str, arguments)], os.environ | env, streams, prepare))
         process.start()
         started = time.monotonic()
         process.join(_HANG_S if kill_after_s is None else kill_after_s)
