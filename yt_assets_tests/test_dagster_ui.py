@@ -146,17 +146,17 @@ def test_materialize_all_has_a_preview(ui):
 
 
 def test_several_pasted_links_are_one_backfill(ui, youtube):
-    links = ["https://youtu.be/manualsubs1", "https://youtu.be/autosubs001"]
+    links = ["https://youtu.be/manualsubs1", "https://youtu.be/removed0001"]
     for link in links:
         ui.add_partition(link)
     launch = """mutation($p: LaunchBackfillParams!) {
         launchPartitionBackfill(backfillParams: $p) { ... on LaunchBackfillSuccess { backfillId } } }"""
     parameters = {"assetSelection": [{"path": [str(stage)]} for stage in STAGES], "partitionNames": links}
     backfill = ui.ask(launch, p=parameters)["backfillId"]
-    expected = {"pastedlink1": "missing", "manualsubs1": "green", "autosubs001": "green"}
+    expected = {"pastedlink1": "missing", "manualsubs1": "green", "removed0001": "red"}
     eventually(lambda: ui.colours("embedded") == expected)
     query = f'{{ partitionBackfillOrError(backfillId: "{backfill}") {{ ... on PartitionBackfill {{ status }} }} }}'
-    assert ui.ask(query)["status"] == "COMPLETED_SUCCESS"
+    assert ui.ask(query)["status"] == "COMPLETED_FAILED"
 
 
 def test_only_what_failed_is_red_and_says_why(ui, youtube):

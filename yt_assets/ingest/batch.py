@@ -121,7 +121,7 @@ class Batch:
         for stage in STAGES[: STAGES.index(last) + 1]:
             video, started = overview.video, time.perf_counter()
             if stage is Stage.DISCOVERED:
-                worked = video.stage is stage
+                worked = video.stage is stage or bool(video.failure)  # a new event hides the old failure
             elif stage is Stage.DOWNLOADED:
                 if worked := needs_transcript:
                     receipt = stages.download(settings, source, video, order.method, progress)

@@ -4,14 +4,16 @@ Each run has a file of its own events. Those about assets are also in `index.db`
 """
 
 import json
+import logging
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import product
 from pathlib import Path
 
 import dagster as dg
-from dagster._core.events import StepMaterializationData
+from dagster._core.events import AssetMaterializationPlannedData, StepMaterializationData
 
 from yt_assets import file_sharing
 
@@ -74,6 +76,14 @@ def report(instance: dg.DagsterInstance, home: Path, materializations: Sequence[
         )
     for each in newest.values():
         instance.report_runless_asset_event(each)
+
+
+def plan(context: dg.AssetExecutionContext, keys: Sequence[str]) -> None:
+    """Add partitions to a run that is under way, so that they turn red if it fails without them."""
+    for asset, key in product(context.selected_asset_keys, keys):
+        planned = AssetMaterializationPlannedData(asset, key)
+        event = dg.DagsterEvent("ASSET_MATERIALIZATION_PLANNED", context.run.job_name, event_specific_data=planned)
+        context.instance.report_dagster_event(event, context.run.run_id, logging.DEBUG)
 
 
 def unfulfilled_plans(home: Path, run_id: str) -> dict[int, tuple[str, str]]:

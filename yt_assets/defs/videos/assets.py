@@ -11,9 +11,8 @@ from pydantic import Field
 from yt_assets.defs.history import reconciling
 from yt_assets.defs.resources import EmbedderResource, LibraryResource, SourcesResource, SpeechResource
 from yt_assets.defs.scheduling import asset_job
-from yt_assets.defs.videos import metadata, partitions
+from yt_assets.defs.videos import metadata, partitions, typed_keys
 from yt_assets.defs.videos.metadata import table
-from yt_assets.defs.videos.typed_keys import resolve_keys
 from yt_assets.ingest.batch import Batch, Finished, Reached
 from yt_assets.library import videos
 from yt_assets.records import STAGES, Outcome, Stage, Watcher
@@ -74,7 +73,8 @@ def ingest_videos(
     if background:
         _lower_priority()
     embedder.preload()
-    ids, outcomes = yield from resolve_keys(context, library, sources)
+    named, outcomes = typed_keys.resolve_keys(context, library, sources)
+    ids = typed_keys.ids_of(named)
     bulk = background or len(ids) > _FEW
     batch = Batch(
         settings,
@@ -96,6 +96,7 @@ def ingest_videos(
     finally:
         reconciling.withdraw_plans(settings.home, context.run.run_id)
         partitions.unregister(settings.home, [each.video_id for each in outcomes if each.status == "skipped"])
+    yield from typed_keys.report_to_backfill(context, named, outcomes)
     partitions.fail_if_any(outcomes)
 
 

@@ -52,7 +52,10 @@ def summary_materialization(summary: Summary) -> dg.AssetMaterialization:
 
 
 def failure_observations(video: Video) -> Iterator[dg.AssetObservation]:
-    """Dagster keeps no event for a failed partition, so each red stage gets one with the cause."""
+    """Dagster keeps no event for a failed partition, so each red stage gets one with the cause.
+
+    The UI shows it at once only beside a materialization, so `discovered` gets it too.
+    """
     assert video.failure
     retry_at, is_permanent = video.failure.retry_at, video.failure.kind is FailureKind.PERMANENT
     facts = {name: fact for name, fact in _about(video).items() if fact is not None} | {
@@ -62,7 +65,7 @@ def failure_observations(video: Video) -> Iterator[dg.AssetObservation]:
         if retry_at
         else f"When you materialize it again{'' if is_permanent else ', sign in or set a proxy'}.",
     }
-    for stage in [each for each in STAGES if not video.stage.reached(each)] or [Stage.DOWNLOADED]:
+    for stage in (Stage.DISCOVERED, *(each for each in STAGES if not video.stage.reached(each))):
         yield dg.AssetObservation(stage.value, partition=video.video_id, metadata=facts)
 
 
