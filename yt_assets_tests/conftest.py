@@ -79,7 +79,6 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def standin(tmp_path_factory):
-    need("openssl")
     folder = tmp_path_factory.mktemp("catalogue")
     write_example(folder)
     with serving(folder) as running, pytest.MonkeyPatch.context() as patch:
