@@ -16,6 +16,7 @@ import platformdirs
 from dotenv import dotenv_values
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
+from yt_assets import file_sharing
 from yt_assets.errors import UsageError
 from yt_assets.home import find_home as find_home
 
@@ -267,7 +268,7 @@ def raw_values() -> dict[str, tuple[str, Source]]:
 def _read(path: Path) -> dict[str, str | None]:
     if not path.is_file():
         return {}
-    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+    with file_sharing.retrying(lambda: path.open(encoding="utf-8-sig", errors="replace")) as stream:
         return dotenv_values(stream=stream, interpolate=False)
 
 

@@ -22,7 +22,7 @@ from yt_assets.defs.scheduling import is_running
 from yt_assets.defs.videos import partitions
 from yt_assets.library.database import open_library
 from yt_assets.records import STAGES
-from yt_assets_tests.conftest import SCRIPTS, cli, eventually, free_port
+from yt_assets_tests.conftest import QUESTION_MARK, SCRIPTS, cli, eventually, free_port
 from yt_assets_tests.youtube import ROOT, ago, video
 
 
@@ -50,14 +50,14 @@ def test_the_checkouts_configuration_is_the_homes():
 
 def test_plain_dagster_commands_share_the_library_and_the_history(youtube, tmp_path, monkeypatch):
     shutil.copy(ROOT / "dagster.yaml", tmp_path)
-    monkeypatch.setenv("YT_HOME", str(tmp_path / "any?[%41] home"))
+    monkeypatch.setenv("YT_HOME", str(tmp_path / f"any{QUESTION_MARK}[%41] home"))
     materialize = [SCRIPTS / "dagster", "asset", "materialize", "-m", "yt_assets.definitions", "--select"]
     config = {"ops": {"requests": {"config": {"sources": ["https://youtu.be/manualsubs1"]}}}}
     subprocess.run([*materialize, "requests", "--config-json", json.dumps(config)], check=True)
     subprocess.run([*materialize, "group:videos", "--partition", "manualsubs1"], check=True)
     assert api.search("oven").hits
     api.fetch("autosubs001")
-    instance = open_instance(tmp_path / "any?[%41] home")
+    instance = open_instance(tmp_path / f"any{QUESTION_MARK}[%41] home")
     assert green(instance) == {"manualsubs1", "autosubs001"}
     assert not instance.telemetry_enabled
     latest = instance.get_latest_materialization_event(dg.AssetKey("embedded")).asset_materialization
@@ -152,7 +152,7 @@ def running_up():
         finally:
             family = psutil.Process(up.pid).children(recursive=True)
             up.terminate()
-            assert up.wait(60) == 0
+            assert up.wait(60) == 0 or os.name == "nt"  # where that is a kill
             assert not [each for each in psutil.wait_procs(family, 10)[1] if each.status() != psutil.STATUS_ZOMBIE]
 
 

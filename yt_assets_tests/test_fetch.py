@@ -126,8 +126,8 @@ def test_signing_in(youtube, monkeypatch):
     assert cookies.read_bytes() == before
     monkeypatch.delenv("YT_COOKIES_FILE")
     monkeypatch.setenv("YT_COOKIES_BROWSER", "Firefox")
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(youtube.state / "config"))
-    monkeypatch.setenv("HOME", str(youtube.state))
+    # Each system has its own place for profiles, and the developer's are none of our business.
+    monkeypatch.setattr("yt_dlp.cookies._firefox_browser_dirs", lambda: [str(youtube.state / "config/mozilla/firefox")])
     assert api.fetch("agegated001", force=True).exit_code == 0
 
 

@@ -9,6 +9,7 @@ from yt_assets import api
 from yt_assets.documents import erasing, vault
 from yt_assets.library import backups, compaction
 from yt_assets.library.database import open_library
+from yt_assets_tests.conftest import link
 from yt_assets_tests.test_formats import unpack_format_1
 from yt_assets_tests.test_home import put
 
@@ -93,8 +94,8 @@ def test_a_linked_vault_is_backed_up_and_restored_through_its_link(home, tmp_pat
     note, wiki = put(tmp_path / "vault" / "shop" / "plan.md", "old"), home / "memory" / "wiki"
     wiki.mkdir(parents=True)
     links = {wiki / "shop": note.parent, note.with_name("up"): tmp_path, wiki / "gone": tmp_path / "unplugged"}
-    for link, target in links.items():
-        link.symlink_to(target, target_is_directory=True)
+    for path, target in links.items():
+        link(path, target)
     made = backups.make(home, tmp_path / "backup", quietly)
     assert [each.name for each in (made.path / "memory").rglob("*") if each.is_file()] == ["plan.md"]
     assert made.broken_links == [wiki / "gone"]

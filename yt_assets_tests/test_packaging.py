@@ -18,7 +18,7 @@ from yt_assets.containers import open_container
 from yt_assets.doctor.programs import check_ffmpeg
 from yt_assets.errors import YtError
 from yt_assets.media import programs
-from yt_assets_tests.conftest import cli, need
+from yt_assets_tests.conftest import cli, need, not_on_windows
 
 ROOT = Path(__file__).parent.parent
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
@@ -65,6 +65,7 @@ def test_a_recording_with_tags_in_an_old_encoding_opens():
         assert sum(frame.samples for frame in container.decode(audio=0)) == 800
 
 
+@not_on_windows("a script cannot be a program there")
 def test_an_ffmpeg_without_libass_is_named_and_homebrews_full_one_is_found(tmp_path, monkeypatch):
     need("ffmpeg")
     full = Path(shutil.which("ffmpeg"))

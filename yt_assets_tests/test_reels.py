@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import os
 import subprocess
 from pathlib import Path
 
@@ -20,6 +21,7 @@ LINES = [f"This is sentence number {number}." for number in range(12)]
 # A flash and a beep together, one second into every three.
 FLASH = "geq=lum='if(between(mod(T,3),1,1.2),235,16+4*floor(T))':cb=128:cr=128"
 DASH = ["-movflags", "dash+global_sidx+skip_trailer+frag_keyframe"]
+TALL = "it's tall.mkv" if os.name == "nt" else "it's: tall.mkv"
 
 
 @pytest.fixture(autouse=True)
@@ -52,14 +54,14 @@ def onsets(is_on, rate):
 def test_a_reel_of_mixed_sources_is_in_sync_even_labelled_and_survives_a_failed_clip(youtube, tmp_path):
     ffmpeg(*picture("320x240", 25), "-g", 120, *DASH, youtube.folder / "wide.mp4")
     ffmpeg(*sound(0.05, 44100), youtube.folder / "quiet.m4a")
-    ffmpeg(*picture("90x160", "24000/1001"), *sound(0.8, 22050), tmp_path / "it's: tall.mkv")
+    ffmpeg(*picture("90x160", "24000/1001"), *sound(0.8, 22050), tmp_path / TALL)
     media = {"seconds": 3, "gap": 6, "video": "wide.mp4", "audio": "quiet.m4a"}
     youtube.publish(
         youtube.talk("widevideo01", LINES[:4], title="100% \"진짜\": {\\an8} 'it'", **media),
         youtube.talk("forbidden01", LINES[:4], **media, faults={"media_403": True}),
     )
     (tmp_path / "text.srt").write_text(srt(LINES))
-    ids = [each.video_id for each in api.fetch(["widevideo01", "forbidden01", "text.srt", "it's: tall.mkv"]).results]
+    ids = [each.video_id for each in api.fetch(["widevideo01", "forbidden01", "text.srt", TALL]).results]
     label = "한글 50% 'a': \"b\", {c}; #1 = \\"
     for video_id in ids[:3]:
         api.save_summary(

@@ -9,7 +9,7 @@ from pypdf import PdfReader
 from yt_assets import api
 from yt_assets.documents.typesetting import markdown, outlines
 from yt_assets.documents.typesetting.mathematics import formula
-from yt_assets_tests.conftest import assistant, call, cli, cli_json, need, refusal
+from yt_assets_tests.conftest import assistant, call, cli, cli_json, link, need, refusal
 from yt_assets_tests.talks import TALKS
 
 FIGURE = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 90 40"><text x="5" y="20">Orbit</text>{}</svg>'
@@ -97,7 +97,7 @@ def test_every_fault_is_reported_with_its_line_and_no_file_is_made(talks, tmp_pa
         "[Neptune has the fastest winds … Jupiter is the largest planet](quote:astronomy01)",
     ]
     deck = written("in/deck.md", "\n".join(lines))
-    Path("in/link.svg").symlink_to(tmp_path / "secret.svg")
+    link(Path("in/link.svg"), tmp_path / "secret.svg")
     problems = cli("slides", deck, code=2).stderr.removeprefix("error: ").splitlines()
     expected = [(8, 'at 00:06, is: "Jupiter is the largest planet'), *[(10, "outside")] * 2, (12, "outside")]
     expected += [(12, "not downloaded"), (14, "nosuch"), (14, "macro"), (14, "not found"), (14, "after the end")]

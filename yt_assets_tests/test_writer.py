@@ -6,7 +6,7 @@ import pytest
 
 from yt_assets import api
 from yt_assets.defs.instance import open_instance
-from yt_assets_tests.conftest import cli, json_service
+from yt_assets_tests.conftest import cli, json_service, not_on_windows
 from yt_assets_tests.talks import TALKS
 from yt_assets_tests.test_dagster import green, tick
 
@@ -72,6 +72,7 @@ def test_its_failure_holds_nothing_up_and_backs_off(youtube, writer, home):
     assert not tick("writer_sensor", open_instance(home)).run_requests
 
 
+@not_on_windows("a script cannot be a program there")
 @pytest.mark.parametrize(
     ("name", "switch"), [("claude", ["--tools", ""]), ("codex", ["-c", "features.shell_tool=false"])]
 )

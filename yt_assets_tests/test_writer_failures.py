@@ -10,7 +10,7 @@ import pytest
 from yt_assets import settings
 from yt_assets.errors import YtError
 from yt_assets.models.writer import Writer
-from yt_assets_tests.conftest import free_port, json_service
+from yt_assets_tests.conftest import free_port, json_service, not_on_windows
 
 KEY = "sk-secret-1234"
 
@@ -108,6 +108,7 @@ def program(tmp_path, monkeypatch):
     return install
 
 
+@not_on_windows("a script cannot be a program there")
 @pytest.mark.parametrize(
     ("name", "code", "cause"),
     [
@@ -120,6 +121,7 @@ def test_a_program_is_quoted_when_it_fails(program, name, code, cause):
         program(name, code).ask_for_object("Reply in JSON.")
 
 
+@not_on_windows("a script cannot be a program there")
 def test_codex_keeps_its_login_and_provider_but_not_its_tools(program, tmp_path):
     (tmp_path / "config.toml").write_text(
         'cli_auth_credentials_store = "keyring"\nmodel = "own"\nmodel_provider = "at.work"\n'

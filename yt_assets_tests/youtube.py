@@ -5,6 +5,7 @@ import shutil
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from yt_assets import file_sharing
 from yt_assets.doctor.youtube import WELL_KNOWN_VIDEO
 from yt_assets_tests.standin.process import StandIn
 
@@ -118,7 +119,7 @@ class YouTube(StandIn):
         catalogue = json.loads(file.read_text())
         change(catalogue)
         draft.write_text(json.dumps(catalogue))
-        draft.replace(file)
+        file_sharing.replace(draft, file)
 
     def publish(self, *videos):
         """Add videos, or replace those with the same ids."""

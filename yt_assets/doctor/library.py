@@ -2,6 +2,7 @@
 
 import shutil
 
+from yt_assets import file_sharing
 from yt_assets.files import write_atomically
 from yt_assets.library.status import read_status
 from yt_assets.search.moments import find_moments
@@ -12,7 +13,7 @@ from yt_assets.settings import Settings
 
 def check_home(current: Settings) -> str:
     write_atomically(probe := current.home / "locks" / "probe", "")
-    probe.unlink()
+    file_sharing.remove(probe)
     return f"{current.home} ({shutil.disk_usage(current.home).free / 1e9:.0f} GB free)"
 
 

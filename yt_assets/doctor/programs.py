@@ -1,17 +1,17 @@
 """Tries the `yt-ai` command, ffmpeg and the fonts."""
 
-import shutil
 from pathlib import Path
 
 from yt_assets.errors import YtError
 from yt_assets.media import ass, fonts
 from yt_assets.media.captioning import draw
 from yt_assets.media.programs import require_ffmpeg
+from yt_assets.processes import find_program
 from yt_assets.settings import Settings
 
 
 def check_command(current: Settings) -> str:
-    found = shutil.which("yt-ai")
+    found = find_program("yt-ai")
     if found and b"yt_mem_ai" in Path(found).read_bytes():
         raise YtError(f"{found} belongs to yt-mem-ai")
     return found or "not on PATH; assistants are given the full path"

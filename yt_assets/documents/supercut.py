@@ -105,4 +105,4 @@ class _Cutter:
             return error
         finally:
             for copy in copies:
-                copy.unlink(missing_ok=True)
+                file_sharing.remove_if_unused(copy)

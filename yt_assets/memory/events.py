@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Literal, Required, TypedDict
 
+from yt_assets import file_sharing
 from yt_assets.memory import commands, identity
 from yt_assets.memory.pages import modified
 from yt_assets.memory.projects import Project, make_private
@@ -88,8 +89,8 @@ def receipt_file(log: Path) -> Path:
 
 
 def remove(log: Path) -> None:
-    log.unlink(missing_ok=True)
-    receipt_file(log).unlink(missing_ok=True)
+    file_sharing.remove(log)
+    file_sharing.remove(receipt_file(log))
 
 
 def is_expired(path: Path, days: int) -> bool:

@@ -89,7 +89,7 @@ def _register(home: Path, root: Path, name: str, first_key: str) -> str:
     elif (before := Path(known.root)).is_dir() and before.samefile(root):
         key = known.key
     elif before.is_dir() and _id_of(before) == folder_id:  # a copy, since the original is still there
-        (_git_folder(root) / ID_FILE).unlink()
+        file_sharing.remove(_git_folder(root) / ID_FILE)
         folder_id = _id_of(root, create=True)
         key = _split_off(home, known.key, f"{name}@{short_hash(folder_id)}")
     else:

@@ -239,7 +239,7 @@ def purge(project: Project, wanted: str) -> Place:
         for each in filter(None, {place, *(v.place for v in versions if not v.place.path.exists())}):
             _remove(each)
             for draft in each.path.parent.glob(f".*.md.{'[0-9a-f]' * 8}"):  # what a killed write left
-                draft.unlink()
+                file_sharing.remove(draft)
         return place or versions[0].place
 
 

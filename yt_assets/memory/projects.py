@@ -6,7 +6,7 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
-from yt_assets import text
+from yt_assets import file_sharing, text
 from yt_assets.errors import UsageError
 from yt_assets.memory import identity
 from yt_assets.memory.identity import checkout_of, root_of
@@ -62,7 +62,7 @@ def set_recording(project: Project, on: bool) -> None:
     if on:
         if (root := identity.root_for(project.home, project.key)) and has_opt_out_file(root):
             raise UsageError(f"A file {OPT_OUT_FILE} in or above {root} keeps recording off. Delete it first.")
-        project.off_switch.unlink(missing_ok=True)
+        file_sharing.remove(project.off_switch)
     else:
         make_private(project.home)
         project.off_switch.parent.mkdir(exist_ok=True)

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from yt_assets import file_sharing
 from yt_assets.files import locked, write_atomically
 from yt_assets.memory import events, notes, projects, sessions
 from yt_assets.memory.pages import SESSIONS
@@ -84,5 +85,5 @@ def expire(home: Path, days: int, limit: int | None = None) -> int:
                 _publish(Project(home, log.parent.name), log)
                 events.remove(log)
             for marker in markers:
-                marker.unlink(missing_ok=True)
+                file_sharing.remove(marker)
     return len(logs)

@@ -3,10 +3,10 @@
 import hashlib
 import json
 import re
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from yt_assets import file_sharing
 from yt_assets.errors import YtError
 from yt_assets.files import explain, locked, write_atomically
 from yt_assets.settings import Settings
@@ -23,19 +23,19 @@ def prepared(settings: Settings, name: str, recipe: str, build: Callable[[Path],
         if not _is_whole(folder):
             draft = folder.with_name(f"{folder.name}.draft")
             for leftover in (draft, folder):
-                shutil.rmtree(leftover, ignore_errors=True)
+                file_sharing.remove(leftover)
             draft.mkdir()
             try:
                 build(draft)
                 sizes = {file.relative_to(draft).as_posix(): file.stat().st_size for file in draft.rglob("*.*")}
                 write_atomically(draft / _SIZES, json.dumps(sizes))
-                draft.rename(folder)
+                file_sharing.replace(draft, folder)
             except YtError:
                 raise
             except Exception as error:  # each converter has errors of its own for a file that is cut short
                 raise YtError(explain(error, draft) or str(unavailable(name, error))) from error
             finally:
-                shutil.rmtree(draft, ignore_errors=True)
+                file_sharing.remove_if_unused(draft)
     return folder
 
 

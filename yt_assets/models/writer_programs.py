@@ -1,7 +1,6 @@
 """Asks the user's own Claude Code or Codex, in an empty folder and without tools."""
 
 import os
-import shutil
 import subprocess
 import tempfile
 import tomllib
@@ -11,6 +10,7 @@ import tomlkit
 
 from yt_assets import text
 from yt_assets.errors import YtError
+from yt_assets.processes import find_program
 from yt_assets.settings import Settings
 
 _CODEX_FEATURES = (
@@ -30,7 +30,7 @@ _CODEX_CONNECTION = ("cli_auth_credentials_store", "model", "model_provider", "o
 
 def ask(settings: Settings, prompt: str, timeout_s: int) -> str:
     name, model = settings.writer, settings.writer_model
-    if not (program := shutil.which(name)):
+    if not (program := find_program(name)):
         raise YtError(f"The writer `{name}` is not on PATH. Install it and sign in, or unset YT_WRITER.")
     options, secrets = _codex_connection() if name == "codex" else ([], {})
     with tempfile.TemporaryDirectory() as empty:
