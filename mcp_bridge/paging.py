@@ -34,7 +34,8 @@ def subject_of(cursor: str) -> str:
 
 def page(items: Sequence[Any], cursor: str = "", room: int = PAGE_SIZE) -> tuple[list[Any], str | None]:
     """As many items as fit, and the cursor of the rest."""
-    start = offset_of(cursor)
+    if (start := offset_of(cursor)) and start >= len(items):
+        raise api.UsageError(_BAD_CURSOR)
     taken: list[Any] = []
     for item in map(api.to_plain, items[start:]):
         room -= size_of(item)
@@ -48,6 +49,8 @@ def paged(
     name: str, items: Sequence[Any], cursor: str = "", beside: dict[str, Any] | None = None, subject: str = ""
 ) -> dict[str, Any]:
     """A reply of the fields `beside`, and as many items as then fit."""
+    if subject and cursor.rpartition(":")[0] not in ("", subject):
+        raise api.UsageError(_BAD_CURSOR)
     taken, offset = page(items, cursor, PAGE_SIZE - size_of(beside))
     return (beside or {}) | {name: taken, "next_cursor": f"{subject}:{offset}" if subject and offset else offset}
 

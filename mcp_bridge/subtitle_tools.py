@@ -9,12 +9,13 @@ from mcp_bridge.registry import Json, JsonText, tool
 from yt_assets import api
 
 
-@tool("subtitles", "reads")
-def subtitles_next(video_id: str, to: str, batch: int = 0) -> object:
+@tool("subtitles", "fetches")
+def subtitles_next(video_id: str, to: str, batch: int = 0, human: bool = False) -> object:
     """The next sentences of a fetched video to translate into the language code `to`, with context and the glossary.
-    Parallel workers each take one of open_batches. Finished when done equals total."""
+    Parallel workers each take one of open_batches. Finished when done equals total.
+    human first stores the video's own subtitles in `to`."""
     waiting.settle()
-    return api.subtitles_next(video_id, to, batch or None)
+    return api.subtitles_next(video_id, to, batch or None, human=human)
 
 
 @tool("subtitles", "writes")

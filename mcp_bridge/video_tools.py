@@ -2,7 +2,9 @@
 
 import json
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from mcp_bridge import waiting
 from mcp_bridge.job_replies import reply_of
@@ -11,6 +13,8 @@ from mcp_bridge.registry import Json, JsonText, tool
 from yt_assets import api, text
 
 _LIST_PAGE = 100
+# Declared as text, which every host accepts. A model that sends a list is understood too.
+Phrasings = Annotated[str, BeforeValidator(lambda value: "|".join(map(str, value)) if type(value) is list else value)]
 
 
 @tool("videos", "fetches")
@@ -48,14 +52,16 @@ def job(job_id: str, cancel: bool = False, cursor: str = "") -> Json:
 
 
 @tool("videos", "reads")
-def show(video_id: str, cursor: str = "") -> Json:
-    """A stored video's details, summary and timed transcript, a page at a time."""
+def show(video_id: str, cursor: str = "", start: str = "", end: str = "") -> Json:
+    """A stored video's details, summary and timed transcript, a page at a time. With start or end, such as 1:02:06,
+    only what was said in that time."""
     try:
-        shown = api.show(video_id)
+        shown = api.show(video_id, start, end)
     except api.NotFoundError:
         return {"error": "not found", "video_id": video_id}
-    head = {"video_id": shown.video.video_id, "url": shown.video.url} if offset_of(cursor) else _head(shown)
-    reply = paged("transcript", shown.timed_lines(), cursor, beside=head, subject=shown.video.video_id)
+    video, times = shown.video, f"@{start}-{end}" if start or end else ""
+    head = {"video_id": video.video_id, "url": video.url} if offset_of(cursor) or times else _head(shown)
+    reply = paged("transcript", shown.timed_lines(), cursor, beside=head, subject=video.video_id + times)
     return reply | {"transcript": "\n".join(reply["transcript"]) if shown.transcript_source else None}
 
 
@@ -81,6 +87,7 @@ def _head(shown: "api.VideoDetail") -> Json:
 @tool("videos", "reads")
 def search(
     query: str,
+    also: Phrasings = "",
     mode: Literal["hybrid", "vector", "fts"] = "hybrid",
     k: int = 10,
     video: str = "",
@@ -93,10 +100,12 @@ def search(
     cursor: str = "",
 ) -> Json:
     """Find the moments at which something was said, in any language, with quotable text and a link to the second.
-    "Quoted words" must occur exactly. Dates are YYYY-MM-DD."""
+    "Quoted words" must occur exactly. also: other phrasings, with | between; give the English and the Korean.
+    A weak match is probably about something else. channel may be a handle or part of a name. Dates are YYYY-MM-DD."""
     waiting.settle()
     found = api.search(
         query,
+        also=also.split("|"),
         mode=mode,
         k=k,
         video=video,
@@ -107,7 +116,7 @@ def search(
         liked=liked,
         watched=watched,
     )
-    return paged("results", found.hits, cursor) | ({"note": found.note} if found.note else {})
+    return paged("results", found.hits, cursor, beside={"note": found.note} if found.note else None)
 
 
 @tool("videos", "reads")
@@ -122,7 +131,8 @@ def list_videos(
         status, since, channel, min(limit - start, _LIST_PAGE) if limit else _LIST_PAGE, start, only
     )
     videos, more = page([brief(api.to_plain(video)) for video in found])
-    return {"videos": videos, "next_cursor": more and str(start + len(videos))}
+    note = {"note": hint} if not found and (hint := api.channel_hint(channel)) else {}
+    return note | {"videos": videos, "next_cursor": more and str(start + len(videos))}
 
 
 @tool("videos", "reads")

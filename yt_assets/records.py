@@ -110,6 +110,8 @@ class Metadata:
     chapters: list[Chapter] | None = None
     fingerprint: str | None = None  # of a local file's content
     source: str = "youtube"  # the name of the `Source`
+    channel_handle: str | None = None
+    subtitle_langs: str | None = None  # of the tracks that people wrote, with spaces between
 
 
 @dataclass(frozen=True)
@@ -163,6 +165,9 @@ class Hit:
     text: str
     link: str
     score: float
+    match: Literal["strong", "weak"] = "strong"  # weak: the nearest that there is, and probably about something else
+    spelling: str | None = None  # how the passage spells a word of the query, if in another script
+    spoken: str | None = None  # what was said, if `text` is a translation
 
 
 OutcomeStatus = Literal["ok", "already_stored", "skipped", "postponed", "no_captions", "failed"]

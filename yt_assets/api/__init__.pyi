@@ -88,6 +88,7 @@ from yt_assets.api.transcripts import fetch_one as fetch_one
 from yt_assets.api.transcripts import transcribed_id as transcribed_id
 from yt_assets.api.videos import Status as Status
 from yt_assets.api.videos import VideoDetail as VideoDetail
+from yt_assets.api.videos import channel_hint as channel_hint
 from yt_assets.api.videos import list_videos as list_videos
 from yt_assets.api.videos import queue as queue
 from yt_assets.api.videos import show as show

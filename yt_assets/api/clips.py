@@ -10,6 +10,7 @@ from yt_assets import settings
 from yt_assets.api.arguments import Day, check_count, parse_day, parse_time
 from yt_assets.api.outputs import output_path
 from yt_assets.api.searching import MAX_RESULTS, search
+from yt_assets.api.videos import channel_hint
 from yt_assets.documents import highlights
 from yt_assets.documents.frames import Frame, Scenes, distinct_frames, frames_at
 from yt_assets.documents.highlights import Clip
@@ -86,7 +87,9 @@ def _highlights(
     subjects = [query and f"“{query}”", *(video.name for video in named[:3]), channel, f"since {day}" if day else None]
     markdown = render("highlights.md.jinja", subject=", ".join(filter(None, subjects)), clips=clips)
     name = query or channel or (named[0].video_id if named else str(day))
-    return Highlights(clips, name, markdown, None, None if clips else note or "No clip fits in that time.")
+    return Highlights(
+        clips, name, markdown, None, None if clips else channel_hint(channel) or note or "No clip fits in that time."
+    )
 
 
 def supercut(

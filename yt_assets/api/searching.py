@@ -1,8 +1,9 @@
 """Search, ratings and recommendations."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time
 from pathlib import Path
 from typing import get_args
@@ -10,7 +11,7 @@ from typing import get_args
 from yt_assets import settings
 from yt_assets.api.arguments import Day, check_count, parse_day
 from yt_assets.errors import UsageError
-from yt_assets.library import videos
+from yt_assets.library import channels, videos
 from yt_assets.library.database import open_library
 from yt_assets.records import Hit, Mode, Video
 from yt_assets.search import indexing
@@ -23,13 +24,14 @@ from yt_assets.sources.files import existing_file
 from yt_assets.sources.resolver import stored_video
 from yt_assets.sources.youtube.links import VideoLink, parse_link
 
-MAX_RESULTS = 500
+MAX_RESULTS, MAX_PHRASINGS = 500, 8
+_ALL_WEAK = "Nothing in the library seems to be about that. These weak matches are the nearest."
 
 
 @dataclass(frozen=True)
 class Found:
     hits: list[Hit]
-    note: str | None = None  # why there are none
+    note: str | None = None  # why there are none, or that all are weak
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Recommendation:
 def search(
     query: str,
     *,
+    also: Sequence[str] = (),
     mode: Mode = "hybrid",
     k: int = 10,
     video: str | None = None,
@@ -57,14 +60,18 @@ def search(
     liked: bool = False,
     watched: bool = False,
 ) -> Found:
-    """The `k` moments that best answer the query. Words in double quotes must occur exactly."""
+    """The `k` moments that best answer the query. Words in double quotes must occur exactly.
+
+    `also` has other phrasings of it, as in another language. `channel` is an id, a handle or part of a name.
+    """
     if mode not in get_args(Mode):
         raise UsageError(f"mode must be one of {', '.join(get_args(Mode))}, not {mode!r}.")
     check_count(k, "k", MAX_RESULTS)
-    asked, current = Query(query), settings.load()
-    filters = Filters(
+    phrasings = list(dict.fromkeys([query, *filter(str.strip, [also] if isinstance(also, str) else also)]))
+    check_count(len(phrasings), "The number of phrasings", MAX_PHRASINGS)
+    asked, current = [Query(each) for each in phrasings], settings.load()
+    wanted = Filters(
         video_id=_id_of(current.home, video) if video else None,
-        channel=channel or None,
         since=_moment(current, since, "since", time.min),
         until=_moment(current, until, "until", time.max),
         lang=lang or None,
@@ -73,10 +80,13 @@ def search(
     )
 
     def look(snapshot: Snapshot) -> Found:
+        filters = replace(wanted, channels=channels.matching(channel, snapshot.channels)) if channel else wanted
         if hits := find_moments(current, snapshot, asked, mode, k, filters):
-            return Found(hits)
+            return Found(hits, None if any(hit.match == "strong" for hit in hits) else _ALL_WEAK)
         if not len(snapshot.live_rows):
             return Found([], "The library is empty. Fetch a video first.")
+        if channel and not filters.channels:
+            return Found([], channels.suggestion(channel, snapshot.channels))
         if not any(filters.allows(entry.info) for entry in snapshot.entries):
             return Found([], "No searchable video matches the filters.")
         return Found([], "Nothing matches. Try other words, or leave out the quotes.")

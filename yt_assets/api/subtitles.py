@@ -1,7 +1,7 @@
 """Subtitles, from the sentences to translate to the finished file. `video` is a stored video's id, link or file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -9,11 +9,13 @@ from yt_assets import settings
 from yt_assets.api.arguments import check_count, parse_time
 from yt_assets.api.outputs import output_path
 from yt_assets.errors import UsageError
+from yt_assets.library import translations as stored_translations
 from yt_assets.library.database import open_library
 from yt_assets.records import Watcher
 from yt_assets.search.embedder import DEFAULT_LOCAL_MODEL, load_embedder
 from yt_assets.settings import Settings
 from yt_assets.sources.resolver import stored_video
+from yt_assets.subtitles import human_tracks
 from yt_assets.subtitles.auto_translate import translate
 from yt_assets.subtitles.checking import Issue, check
 from yt_assets.subtitles.exporting import export, usual_path
@@ -64,9 +66,19 @@ def _export(
     return Exported(path, script.lang, list(overlong(script)), script.video.video_id)
 
 
-def subtitles_next(video: str, to: str, batch: int | None = None) -> Batch:
-    """The untranslated sentences of the first open batch, or of the one named, with their context and the glossary."""
-    return next_batch(_open(video, to)[1], batch)
+def subtitles_next(video: str, to: str, batch: int | None = None, *, human: bool = False) -> Batch:
+    """The untranslated sentences of the first open batch, or of the one named, with their context and the glossary.
+
+    With `human`, the video's own subtitles in that language are first stored as the translation.
+    """
+    current, script = _open(video, to)
+    require_other_language(script)
+    if human:
+        human_tracks.fetch(current, script)
+        script = _script(current, script.video.video_id, to)
+    with open_library(current.home) as db:
+        note = human_tracks.offer(db, script)
+    return replace(next_batch(script, batch), note=note)
 
 
 def subtitles_save(video: str, to: str, translations: str | Mapping[str, Any]) -> Saved:
@@ -111,7 +123,20 @@ def subtitles_export(
     named: Any = file_format or (target.suffix[1:].lower() if target and not target.is_dir() else "") or "srt"
     if named not in ("srt", "vtt", "txt"):
         raise UsageError(f"The format must be srt, vtt or txt, not {named!r}.")
-    return _export(*_open(video, lang), named, bilingual, out)
+    current, script = _open(video, lang)
+    if bilingual and script.is_source:
+        script = _script(current, script.video.video_id, _second_language(current, script))
+    return _export(current, script, named, bilingual, out)
+
+
+def _second_language(current: Settings, script: Script) -> str:
+    """The user's, or else the only translation's."""
+    with open_library(current.home) as db:
+        langs = stored_translations.languages(db, script.video.video_id)
+    if len(chosen := [lang for lang in langs if lang.lower() == current.language] or langs) != 1:
+        advice = f"Name one of {', '.join(langs)}" if langs else "There is none yet: begin with `subtitles next`"
+        raise UsageError(f"Two languages need a translation beside the spoken {script.source_lang}. {advice}.")
+    return chosen[0]
 
 
 def subtitles_sync(

@@ -5,9 +5,9 @@ from datetime import datetime
 from pathlib import Path
 
 from yt_assets import settings, text
-from yt_assets.api.arguments import Day, check_count, parse_day
+from yt_assets.api.arguments import Day, check_count, parse_day, parse_time
 from yt_assets.errors import UsageError
-from yt_assets.library import summaries, transcripts, videos, viewing
+from yt_assets.library import channels, summaries, transcripts, videos, viewing
 from yt_assets.library.database import open_library
 from yt_assets.library.queue import waiting
 from yt_assets.library.status import read_status
@@ -68,8 +68,9 @@ class Status:
         return {**self.counts, **vars(self)}
 
 
-def show(video: str) -> VideoDetail:
-    """A video with its transcript and summary, by id, link or path."""
+def show(video: str, start: str | float | None = None, end: str | float | None = None) -> VideoDetail:
+    """A video with its transcript and summary, by id, link or path. `start` and `end`, such as `"1:02:06"`, keep only
+    what was said in that time."""
     home = settings.load().home
     found = stored_video(home, video)
     with open_library(home) as db:
@@ -77,7 +78,17 @@ def show(video: str) -> VideoDetail:
         passages = viewing.passages(db, found.video_id)
     if transcript is None:
         return VideoDetail(found, summary=summary)
-    return VideoDetail(found, transcript.lang, transcript.source, summary, transcript.cues, passages)
+    cues = _between(transcript.cues, start, end)
+    return VideoDetail(found, transcript.lang, transcript.source, summary, cues, passages)
+
+
+def _between(cues: list[Cue], start: str | float | None, end: str | float | None) -> list[Cue]:
+    start_s, end_s = parse_time(start or 0), float("inf") if end in (None, "") else parse_time(end or 0)
+    if end_s < start_s:
+        raise UsageError("end must not be before start.")
+    if cues and start_s > (last_s := max(cue.end_s for cue in cues)):
+        raise UsageError(f"start is after the transcript's end, which is at {text.timestamp(last_s)}.")
+    return [cue for cue in cues if cue.end_s >= start_s and cue.start_s <= end_s]
 
 
 def stored_id(video: str) -> str:
@@ -92,7 +103,7 @@ def list_videos(
     offset: int = 0,
     only: str | None = None,
 ) -> list[Video]:
-    """The newest first. `channel` is an id or a name. `only` is liked, later, watched or kept."""
+    """The newest first. `channel` is an id, a handle or part of a name. `only` is liked, later, watched or kept."""
     if only and only not in videos.LISTS:
         raise UsageError(f"only must be one of {', '.join(videos.LISTS)}, not {only!r}.")
     if status and status not in videos.STATUSES:
@@ -101,6 +112,14 @@ def list_videos(
     day = parse_day(since, "since")
     with open_library(settings.load().home) as db:
         return videos.newest(db, status or None, day, text.clean(channel or "") or None, limit, max(offset, 0), only)
+
+
+def channel_hint(channel: str | None) -> str | None:
+    """If no channel in the library matches, a sentence that says so and suggests names."""
+    if not channel:
+        return None
+    with open_library(settings.load().home) as db:
+        return channels.suggestion(channel, channels.stored(db))
 
 
 def queue(channel: str | None = None) -> list[Video]:

@@ -51,6 +51,18 @@ def install(
     usual = not (mcp or plugin or hooks)
     plan = api.plan_install(keys, mcp=mcp or usual, plugin=plugin or usual, http=http, hooks=hooks)
     _carry_out(plan, yes, dry_run, as_json)
+    if not (yes or dry_run) and sys.stdin.isatty() and not api.config_get("YT_LANGUAGE").is_set:
+        _ask_for_language()
+
+
+def _ask_for_language() -> None:
+    question = "Which language do you read, such as ko? People's subtitles in it are kept too. Enter skips this"
+    while typed := typer.prompt(question, "", show_default=False, err=True).strip():
+        try:
+            api.config_set("YT_LANGUAGE", typed)
+            return
+        except api.YtError:
+            warn("Give a language code, such as ko, en or pt-BR.")
 
 
 @commands.command(context_settings=_HOST_FLAGS, epilog="Name hosts as for `install`; without any, all are meant.")

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from yt_assets import api, text
-from yt_assets.cli.output import DAY_HELP, AsJson, report, row, say, warn
+from yt_assets.cli.output import DAY_HELP, AsJson, End, Start, report, row, say, warn
 from yt_assets.cli.progress import watching
 
 commands = typer.Typer()
@@ -71,12 +71,15 @@ def fetch(
 
 @commands.command()
 def transcript(
-    source: Annotated[str, typer.Argument(help="A video's link or id, or a file.")], as_json: AsJson = False
+    source: Annotated[str, typer.Argument(help="A video's link or id, or a file.")],
+    start: Start = None,
+    end: End = None,
+    as_json: AsJson = False,
 ) -> None:
     """Fetch a video if need be, and print its transcript with times."""
     with watching() as watcher:
         video_id = api.fetch_one(source, watcher=watcher)
-    shown = api.show(video_id)
+    shown = api.show(video_id, start, end)
     value = {"video_id": video_id, "lang": shown.transcript_lang, "segments": shown.segments}
     report(as_json, value, [f"transcribed {video_id}", *shown.timed_lines()])
 

@@ -11,6 +11,8 @@ from yt_assets import api, text
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 VideoArgument = Annotated[str, typer.Argument(help="A video's id or link.", metavar="VIDEO")]
+Start = Annotated[str | None, typer.Option(help="Only what was said from this time on, such as 1:02:06.")]
+End = Annotated[str | None, typer.Option(help="Only what was said up to this time.")]
 DAY_HELP = "YYYY-MM-DD, today, yesterday, or days ago such as 7d."
 
 

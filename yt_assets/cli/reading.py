@@ -9,16 +9,17 @@ from typing import Annotated
 import typer
 
 from yt_assets import api, text
-from yt_assets.cli.output import DAY_HELP, AsJson, VideoArgument, length, report, row
+from yt_assets.cli.output import DAY_HELP, AsJson, End, Start, VideoArgument, length, report, row, warn
 
 commands = typer.Typer()
 Since = Annotated[str | None, typer.Option(help=f"Published on or after: {DAY_HELP}")]
-Channel = Annotated[str | None, typer.Option(help="A channel's name or id.")]
+Channel = Annotated[str | None, typer.Option(help="A channel's id or @handle, or part of its name.")]
 
 
 @commands.command()
 def search(
     query: Annotated[list[str], typer.Argument(help='What to look for. "Quoted words" must occur exactly.')],
+    also: Annotated[list[str] | None, typer.Option(help="Another phrasing, as in another language.")] = None,
     hybrid: Annotated[bool, typer.Option("--hybrid", help="By meaning and by keyword (the default).")] = False,
     fts: Annotated[bool, typer.Option("--fts", help="By keyword only.")] = False,
     vector: Annotated[bool, typer.Option("--vector", help="By meaning only.")] = False,
@@ -37,6 +38,7 @@ def search(
         raise api.UsageError("--hybrid, --fts and --vector exclude each other. Choose one.")
     found = api.search(
         " ".join(query),
+        also=also or (),
         mode="fts" if fts else "vector" if vector else "hybrid",
         k=k,
         video=video,
@@ -57,10 +59,13 @@ def search(
             _indented(
                 {"summary": "Summary: ", "note": "Your note: "}.get(hit.source, "") + text.shorten(hit.text, 330)
             ),
-            f"    {hit.link}\n",
+            *([_indented(f"Spoken: {text.shorten(hit.spoken, 330)}")] if hit.spoken else []),
+            f"    {row(hit.link, hit.match, hit.spelling and f'spelled “{hit.spelling}”')}\n",
         )
     )
-    report(as_json, found.hits, lines, found.note)
+    if found.note:
+        warn(found.note)
+    report(as_json, found.hits, lines)
 
 
 def _indented(passage: str) -> str:
@@ -70,9 +75,9 @@ def _indented(passage: str) -> str:
 
 
 @commands.command()
-def show(video: VideoArgument, as_json: AsJson = False) -> None:
+def show(video: VideoArgument, start: Start = None, end: End = None, as_json: AsJson = False) -> None:
     """Print a video's details, summary and transcript."""
-    shown = api.show(video)
+    shown = api.show(video, start, end)
     report(as_json, shown, _detail_lines(shown))
 
 
@@ -124,7 +129,7 @@ def list_videos(
         )
         for video in videos
     )
-    report(as_json, videos, lines, "No videos.")
+    report(as_json, videos, lines, None if videos else api.channel_hint(channel) or "No videos.")
 
 
 @commands.command()

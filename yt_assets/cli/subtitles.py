@@ -28,10 +28,13 @@ def next_(
     video: Source,
     to: To,
     batch: Annotated[int | None, typer.Option(help="One of `open_batches`, to work in parallel.")] = None,
+    human: Annotated[bool, typer.Option("--human", help="First store the subtitles that people wrote.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Print the next sentences to translate."""
-    found = api.subtitles_next(_fetched(video), to, batch)
+    found = api.subtitles_next(_fetched(video), to, batch, human=human)
+    if found.note:
+        warn(found.note.replace("the human option", "--human"))
     lines = (f"{each.id}  {text.timestamp(each.start_s)}  ≤{each.max_chars}  {each.text}" for each in found.sentences)
     report(as_json, found, [f"{found.done} of {found.total} translated", *lines])
 

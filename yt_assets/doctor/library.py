@@ -23,6 +23,6 @@ def check_library(current: Settings) -> str:
 
 
 def check_search(current: Settings) -> str:
-    query, everywhere = Query("the main idea"), Filters(None, None, None, None, None, False)
+    query, everywhere = [Query("the main idea")], Filters()
     hits = with_snapshot(current.home, lambda snapshot: find_moments(current, snapshot, query, "hybrid", 1, everywhere))
     return f"found {hits[0].link}" if hits else "The library is empty. Fetch a video first."

@@ -61,7 +61,7 @@ def transcribe(
             transcript = transcriber.transcribe(found.path, video, folder, progress)
         else:
             transcript = _read_captions(found)
-        _store(settings, receipt, transcript)
+        _store(settings, replace(receipt, download=found), transcript)
     except SourceError:
         downloads.discard(settings, video.video_id)  # it would fail in the same way again
         raise
@@ -86,6 +86,11 @@ def _store(settings: Settings, receipt: Receipt, transcript: Transcript) -> None
         videos.set_stage(db, video_id, Stage.TRANSCRIBED)
         videos.describe(db, metadata)
         transcripts.replace(db, video_id, transcript)
+        if transcript.cues and receipt.download.translation:
+            from yt_assets.subtitles import human_tracks  # few videos have one, and it is slow to load
+
+            lang, path = receipt.download.translation
+            human_tracks.store(db, video_id, lang, parse_captions(path.read_text("utf-8")))
         queue.clear(db, video_id)
 
 

@@ -24,12 +24,13 @@ class VideoInfo(NamedTuple):
     rating: int
     watched: bool = False
     is_saved: bool = False  # for later, or by keeping a passage of it
+    channel_handle: str | None = None
 
 
 _COLUMNS = """video_id, revision, title, url, channel, channel_id, epoch(published), lang, rating, watched,
-    later OR video_id IN (SELECT video_id FROM passages)"""
+    later OR video_id IN (SELECT video_id FROM passages), channel_handle"""
 # A video's id, language and passages change only with its revision.
-_HASH = "hash(revision, title, url, channel, channel_id, published, rating, watched, later)"
+_HASH = "hash(revision, title, url, channel, channel_id, published, rating, watched, later, channel_handle)"
 
 
 def hashes(db: Connection) -> "NDArray[uint64]":

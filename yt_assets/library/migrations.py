@@ -183,5 +183,9 @@ MIGRATIONS = [
         error VARCHAR
     );
     """,
+    """
+    ALTER TABLE videos ADD COLUMN channel_handle VARCHAR;
+    ALTER TABLE videos ADD COLUMN subtitle_langs VARCHAR;
+    """,
 ]
 FORMAT_VERSION = len(MIGRATIONS)

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from yt_assets import days, text
 from yt_assets.errors import FailureKind, NotFoundError
+from yt_assets.library import channels
 from yt_assets.library.database import LISTED, MAX_LIMIT, Connection, column, listed, records, stored, value
 from yt_assets.records import Chapter, Failure, Metadata, Stage, Video, now
 from yt_assets.settings import user_zone
@@ -116,8 +117,9 @@ def newest(
         db,
         f"""{LISTS[only] if only else "true"}
         AND ($1 IS NULL OR status = $1) AND ($2 IS NULL OR published >= $2::TIMESTAMP)
-        AND ($3 IS NULL OR channel_id = $3 OR lower(channel) = lower($3))""",
-        *(status, since and stored(days.start_of(since)), channel),
+        AND ($3 IS NULL OR coalesce(channel_id, channel) IN {LISTED.replace("?", "$3")})""",
+        *(status, since and stored(days.start_of(since))),
+        listed(channels.matching(channel, channels.stored(db))) if channel else None,
         page=f"LIMIT {min(limit or MAX_LIMIT, MAX_LIMIT):d} OFFSET {min(offset, MAX_LIMIT):d}",
     )
 

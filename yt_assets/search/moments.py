@@ -1,7 +1,7 @@
 """Searches, and turns the best chunks into moments: distinct passages that start on the sentence that answers."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cache
 from itertools import accumulate
@@ -27,8 +27,18 @@ _GOOD_ENOUGH = 0.8  # of the best sentence's keywords, for an earlier one to be 
 
 
 def find_moments(
-    settings: Settings, snapshot: Snapshot, query: Query, mode: Mode, k: int, filters: Filters
+    settings: Settings, snapshot: Snapshot, phrasings: Sequence[Query], mode: Mode, k: int, filters: Filters
 ) -> list[Hit]:
+    found = [hit for query in phrasings for hit in _moments(settings, snapshot, query, mode, k, filters)]
+    hits: list[Hit] = []
+    for hit in sorted(found, key=lambda hit: -hit.score):
+        same = (h for h in hits if (h.video_id, h.source) == (hit.video_id, hit.source))
+        if not any(h.start_s <= hit.end_s and hit.start_s <= h.end_s for h in same) or len(phrasings) == 1:
+            hits.append(hit)
+    return hits[:k]
+
+
+def _moments(settings: Settings, snapshot: Snapshot, query: Query, mode: Mode, k: int, filters: Filters) -> list[Hit]:
     if not len(snapshot.live_rows):
         return []
     finder = _Finder(settings, snapshot, query, mode)

@@ -8,7 +8,8 @@ from itertools import pairwise
 from yt_assets import text
 from yt_assets.errors import UsageError
 from yt_assets.library.catalogue import VideoInfo
-from yt_assets.search.terms import fold, meaningful, terms_of, words_in
+from yt_assets.library.channels import key_of
+from yt_assets.search.terms import meaningful, terms_of, words_in
 
 MAX_QUERY_LENGTH = 2000
 _QUOTED = re.compile(r'["“]([^"“”]+)["”]')
@@ -35,7 +36,7 @@ class Query:
 @dataclass(frozen=True)
 class Filters:
     video_id: str | None = None
-    channel: str | None = None
+    channels: frozenset[str] | None = None  # their keys
     since: datetime | None = None
     until: datetime | None = None
     lang: str | None = None
@@ -46,7 +47,7 @@ class Filters:
         published = video.published_s
         return (
             self.video_id in (None, video.video_id)
-            and (self.channel in (None, video.channel_id) or fold(self.channel or "") == fold(video.channel or ""))
+            and (self.channels is None or key_of(video) in self.channels)
             and (self.since is None or (published is not None and published >= self.since.timestamp()))
             and (self.until is None or (published is not None and published <= self.until.timestamp()))
             and (self.lang is None or text.base_language(self.lang) == video.lang)

@@ -1,5 +1,6 @@
 """The videos' index as it was at one moment."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from yt_assets.library.catalogue import VideoInfo
+from yt_assets.library.channels import Channel
 from yt_assets.records import Chunk
 from yt_assets.search.embedder import Vectors, unit
 from yt_assets.search.indexing import IndexedVideo, VideoIndex
@@ -17,6 +19,12 @@ class Snapshot(IndexReader[VideoInfo]):
     @cached_property
     def by_id(self) -> dict[str, IndexedVideo]:
         return {entry.info.video_id: entry for entry in self.entries}
+
+    @cached_property
+    def channels(self) -> list[Channel]:
+        """Those with the most videos first."""
+        counts = Counter(Channel(video.channel, video.channel_id, video.channel_handle) for video, _, _ in self.entries)
+        return [channel for channel, _ in counts.most_common()]
 
     def speech_of(self, video: IndexedVideo) -> dict[int, Chunk]:
         """In order, by row."""

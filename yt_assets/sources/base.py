@@ -23,6 +23,7 @@ class Download:
     lang: str | None = None
     # There are captions in several languages, and only the recording can tell which is spoken.
     needs_language: bool = False
+    translation: tuple[str, Path] | None = None  # the user's language, and captions that people wrote in it
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,12 @@ class Pause:
 
     def __str__(self) -> str:
         return f"Paused until {self.until:%H:%M} UTC. {self.cause}"
+
+
+@runtime_checkable
+class HasHumanTracks(Protocol):
+    def human_track(self, video: Video, lang: str) -> bytes | None:
+        """Captions that people wrote in that language."""
 
 
 class Media(Protocol):

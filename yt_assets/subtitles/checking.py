@@ -58,7 +58,8 @@ def check(script: Script, embedder: Embedder) -> list[Issue]:
 def _plain_faults(script: Script, index: int) -> Iterator[tuple[Kind, str]]:
     source, target = script.sentences[index].text, script.text_of(script.sentences[index])
     if not target:
-        yield "missing", "It has no translation."
+        if script.sentences[index].id not in script.translated:  # else a human track has merged it with the next
+            yield "missing", "It has no translation."
         return
     if script.is_source:
         return

@@ -49,6 +49,7 @@ class Batch:
     glossary: dict[str, str]
     # Translations of what an earlier transcript had at these times, by the words that it had.
     earlier: dict[str, str]
+    note: str | None = None  # that people have translated it already
 
 
 @dataclass(frozen=True)

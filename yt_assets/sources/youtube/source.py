@@ -9,7 +9,7 @@ from pathlib import Path
 from yt_assets.errors import FailureKind, NoCaptionsError, PostponedError, SourceError, UsageError
 from yt_assets.files import write_atomically
 from yt_assets.library.subscriptions import Subscription, default_start
-from yt_assets.records import Metadata, Method, Progress, Video, check_duration
+from yt_assets.records import Metadata, Method, Progress, TranscriptSource, Video, check_duration, no_progress
 from yt_assets.settings import Settings
 from yt_assets.sources.base import Download, Listing, Pause, Subscribable
 from yt_assets.sources.files import existing_file
@@ -77,11 +77,35 @@ class YouTube(Subscribable):
                 if track:
                     path = folder / "captions.json3"
                     write_atomically(path, youtube.download_captions(connection, info, track))
-                    return Download(path, "human captions" if track.human else "automatic captions", track.lang)
+                    kind: TranscriptSource = "human captions" if track.human else "automatic captions"
+                    return Download(
+                        path, kind, track.lang, translation=self._translation(connection, info, folder, track)
+                    )
                 youtube.check_no_captions_withheld(info)
             if method == "captions":
                 raise NoCaptionsError
-            return Download(streams.sound(folder, progress), "whisper")
+            sound = streams.sound(folder, progress)
+            return Download(sound, "whisper", translation=self._translation(connection, info, folder, None))
+
+    def _translation(
+        self, connection: Connection, info: tracks.Info, folder: Path, spoken: tracks.Track | None
+    ) -> tuple[str, Path] | None:
+        lang, path = self._settings.language, folder / "captions.translation.json3"
+        if not (track := tracks.human_track(info, lang)) or (spoken and spoken.lang == track.lang):
+            return None
+        try:
+            write_atomically(path, youtube.download_captions(connection, info, track))
+        except SourceError as error:
+            if error.kind is FailureKind.BLOCKED:
+                raise
+            return None  # the transcript is worth having without it, and `subtitles next` offers it again
+        return lang, path
+
+    def human_track(self, video: Video, lang: str) -> bytes | None:
+        with self._connected(no_progress) as connection:
+            info = youtube.look_up(connection, video.video_id)
+            track = tracks.human_track(info, lang)
+            return youtube.download_captions(connection, info, track) if track else None
 
     def open_media(self, video: Video) -> YouTubeStreams:
         return YouTubeStreams(Connection(self._settings, Pacer(self._settings)), video.video_id)

@@ -41,13 +41,22 @@ def choose_track(info: Info, wanted_langs: Sequence[str], listen: Callable[[], s
     human = list(_tracks(info.get("subtitles"), human=True))
     recognised = list(_tracks(info.get("automatic_captions"), human=False))
     for wanted in wanted_langs:
-        if found := [track for track in human if track.lang == base_language(wanted)]:
-            exact = [track for track in found if _query(track.url).get("lang", "").lower() == wanted.lower()]
-            return (exact or found)[0]
+        if found := human_track(info, wanted):
+            return found
     if not (human or recognised):
         return None
     spoken = _original_audio_language(info) or _spoken_language(info.get("title") or "", human, recognised, listen)
     return next((track for track in human + recognised if track.lang == spoken), None)
+
+
+def human_track(info: Info, lang: str) -> Track | None:
+    found = [track for track in _tracks(info.get("subtitles"), human=True) if track.lang == base_language(lang)]
+    exact = [track for track in found if _query(track.url).get("lang", "").lower() == lang.lower()]
+    return next(iter(exact or found), None)
+
+
+def human_languages(info: Info) -> list[str]:
+    return sorted({track.lang for track in _tracks(info.get("subtitles"), human=True)})
 
 
 def same_track(info: Info, track: Track) -> Track | None:

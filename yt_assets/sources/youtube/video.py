@@ -117,6 +117,8 @@ def metadata_of(info: Info) -> Metadata:
         description=text.clean_lines(info.get("description") or "") or None,
         tags=text.clean(",".join(info.get("tags") or [])) or None,
         chapters=sorted(chapter for chapter in chapters if chapter.title) or None,
+        channel_handle=text.clean(info.get("uploader_id") or "") or None,
+        subtitle_langs=" ".join(tracks.human_languages(info)) or None,
     )
 
 
