@@ -4,18 +4,18 @@ import os
 import tempfile
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import psutil
 
 from yt_assets import settings
 from yt_assets.records import no_progress
-from yt_assets.speech.audio import RATE
-from yt_assets.speech.cluster import dispatch
+from yt_assets.speech.decoding import RATE
+from yt_assets.speech.transcriber import Transcriber
 from yt_assets_tests import servers
 from yt_assets_tests.conftest import free_port
-from yt_assets_tests.recordings import lecture, recording
+from yt_assets_tests.recordings import SPEECH, VIDEO, lecture
 
 VIDEOS = 12
 
@@ -29,7 +29,8 @@ def cpu_seconds() -> dict[str, float]:
 def send(paths: Sequence[Path]) -> tuple[float, dict[str, float]]:
     before, started = cpu_seconds(), time.perf_counter()
     for path in paths:
-        dispatch.transcribe(path, path.stem, settings.load(), no_progress)
+        video = replace(VIDEO, video_id=path.stem)
+        Transcriber(settings.load()).transcribe(path, video, path.with_suffix(""), no_progress)
     return time.perf_counter() - started, {name: spent - before[name] for name, spent in cpu_seconds().items()}
 
 
@@ -42,15 +43,14 @@ def main() -> None:
         scratch = Path(name)
         os.environ.update(YT_CLUSTER_DATABASE=database, YT_CLUSTER_BROKER=broker, YT_CLUSTER_FOLDER=name)
         os.environ.update(YT_HOME=str(scratch / "home"), YT_WHISPER_MODEL="tiny")
-        # Silence needs no model, so all that it costs is the engine.
-        silent = [recording(scratch / f"silent{number}.wav", np.zeros(RATE)) for number in range(VIDEOS + 1)]
+        short = [lecture(scratch / f"short{number}.wav", tellings=1) for number in range(VIDEOS + 1)]
         with servers.worker(scratch / "worker", os.environ):
-            send(silent[:1])
-            seconds, spent = send(silent[1:])
-            show("For each video", {"elapsed": seconds} | spent, VIDEOS)
+            send(short[:1])
+            seconds, spent = send(short[1:])
+            show("For each video of 20 s, Whisper included", {"elapsed": seconds} | spent, VIDEOS)
             seconds, spent = send([lecture(scratch / "lecture.wav", tellings=80)])
             del spent["yt-ai"]  # that is Whisper
-            show("For each second that a worker is at it", spent, seconds)
+            show("For each minute of sound", spent, 80 * (len(SPEECH) / RATE + 4) / 60)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
-"""Keeps glibc from handing Whisper's buffers back to the system between layers.
+"""Keeps glibc from handing the speech models' buffers back to the system between layers.
 
-Each layer of the encoder takes and frees some hundred megabytes, and having those pages mapped and cleared anew every
-time is a quarter of all the work.
+Each layer takes and frees tens of megabytes, whose pages would be mapped and cleared anew every time.
 """
 
 import ctypes

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from yt_assets.models import cache
 from yt_assets.models.compiled_encoder import open_session, weight_levels
+from yt_assets.models.cores import open_shared_session
 from yt_assets.models.large_download import download_large
 from yt_assets.models.weights import Weights
 from yt_assets.records import Progress
@@ -34,10 +35,10 @@ class Token(NamedTuple):
 
 
 class ParakeetModel:
-    """Several threads may use it at once, each on one core."""
+    """Several threads may use it at once."""
 
     def __init__(self, folder: Path) -> None:
-        self._encoder, self._step = (open_session(folder / f"{name}.onnx") for name in ("encoder", "step"))
+        self._encoder, self._step = open_shared_session(folder / "encoder.onnx"), open_session(folder / "step.onnx")
         self._embeddings = np.load(folder / "tokens.npy", mmap_mode="r")
         self._config = json.loads((folder / "decoding.json").read_bytes())
 

@@ -1,7 +1,6 @@
 """Finds, converts and loads Whisper checkpoints for faster-whisper."""
 
 import ctypes
-import os
 import shutil
 import sys
 from functools import lru_cache
@@ -9,11 +8,16 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import ctranslate2
-import psutil
+import numpy as np
+import onnxruntime
 from faster_whisper import WhisperModel
+from faster_whisper.audio import pad_or_trim
+from numpy.typing import NDArray
 
 from yt_assets.errors import YtError
 from yt_assets.models import cache, whisper_conversion
+from yt_assets.models.compiled_encoder import weight_levels
+from yt_assets.models.cores import CORES, WORKERS, open_shared_session
 from yt_assets.settings import Settings
 
 _ALIASES = {"large": "large-v3", "large-v1": "large", "turbo": "large-v3-turbo"}
@@ -24,9 +28,33 @@ _REVISIONS = {
 _BESIDE_WEIGHTS = ["*.json", "*.txt"]
 
 
-def load_whisper(settings: Settings) -> WhisperModel:
-    device = choose_device(settings)
-    return _loaded(converted_folder(settings), device, settings.whisper_compute_type)
+class LoadedWhisper(WhisperModel):  # type: ignore[misc]
+    compiled_encoder: onnxruntime.InferenceSession | None = None
+
+    def states_of(self, samples: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The encoder's output for up to 30 seconds."""
+        features = np.ascontiguousarray(pad_or_trim(self.feature_extractor(samples)[..., :-1])[None])
+        if self.compiled_encoder:
+            return np.asarray(self.compiled_encoder.run(None, {"features": features})[0][0])
+        states = self.model.encode(ctranslate2.StorageView.from_array(features), to_cpu=True)
+        return np.array(np.array(states.to(ctranslate2.DataType.float32))[0])
+
+
+def load_whisper(settings: Settings) -> LoadedWhisper:
+    device, folder, compute_type = choose_device(settings), converted_folder(settings), settings.whisper_compute_type
+    is_compiled = device == "cpu" and compute_type.startswith("int8")
+    return _loaded(folder, _encoder_graph(settings, folder) if is_compiled else None, device, compute_type)
+
+
+def _encoder_graph(settings: Settings, folder: Path) -> Path:
+    def build(target: Path) -> None:
+        from yt_assets.models.whisper_encoder import compile_encoder
+
+        compile_encoder(folder / "model.bin", target / "encoder.onnx", levels)
+
+    (name, _), levels = _checkpoint(settings), weight_levels(settings)
+    changed = (folder / "model.bin").stat().st_mtime_ns if Path(name).is_absolute() else ""
+    return cache.prepared(settings, name, f"encoder-int8-1 {levels} {changed}", build) / "encoder.onnx"
 
 
 def model_name(settings: Settings) -> str:
@@ -47,13 +75,13 @@ def choose_device(settings: Settings) -> str:
 
 
 @lru_cache(maxsize=1)
-def _loaded(folder: Path, device: str, compute_type: str) -> WhisperModel:
-    # Workers with a core each beat one worker on all cores by half. They share the weights.
-    cores = min(psutil.cpu_count(logical=False) or 1, os.cpu_count() or 1)
-    workers = min(cores, 4) if device == "cpu" else 1
-    return WhisperModel(
-        str(folder), device, compute_type=compute_type, num_workers=workers, cpu_threads=cores // workers
+def _loaded(folder: Path, encoder: Path | None, device: str, compute_type: str) -> LoadedWhisper:
+    workers = WORKERS if device == "cpu" else 1
+    model = LoadedWhisper(
+        str(folder), device, compute_type=compute_type, num_workers=workers, cpu_threads=CORES // workers
     )
+    model.compiled_encoder = open_shared_session(encoder) if encoder else None
+    return model
 
 
 def is_ready(settings: Settings) -> bool:

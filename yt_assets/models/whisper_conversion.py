@@ -20,7 +20,7 @@ from yt_assets.models.weights import Weights
 Variables = Iterator[tuple[str, NDArray[Any]]]
 
 _BINARY_VERSION, _SPEC_REVISION = 6, 3
-_TYPES = ["float32", "int8", "int16", "int32", "float16"]
+_TYPES = ["float32", "int8", "int16", "int32", "float16", "bfloat16"]
 _DECODER_OPTIONS: dict[str, np.generic] = {
     "activation": np.int8(3),  # GELU
     "alibi": np.int8(0),
@@ -138,3 +138,19 @@ def _write(file: BinaryIO, variables: dict[str, NDArray[Any]], aliases: dict[str
         file.write(string(name) + struct.pack(f"<B{value.ndim}IBI", value.ndim, *value.shape, kind, value.nbytes))
         file.write(value.tobytes())
     file.write(struct.pack("<I", len(aliases)) + b"".join(string(a) + string(b) for a, b in aliases.items()))
+
+
+def read_variables(path: Path) -> dict[str, NDArray[Any]]:
+    """Of a `model.bin`, mapped into memory."""
+    mapped, variables = np.memmap(path, mode="r"), {}
+    with path.open("rb") as file:
+
+        def number(kind: str) -> int:
+            return int(struct.unpack(f"<{kind}", file.read(struct.calcsize(kind)))[0])
+
+        number("I"), file.read(number("H")), number("I")  # the versions, and the kind of model
+        for _ in range(number("I")):
+            name, shape = file.read(number("H"))[:-1].decode(), [number("I") for _ in range(number("B"))]
+            kind, size = _TYPES[number("B")], number("I")
+            variables[name] = mapped[file.tell() : file.seek(size, 1)].view(kind).reshape(shape)
+    return variables

@@ -8,9 +8,7 @@ from itertools import groupby
 from math import ceil
 from typing import Any
 
-import ctranslate2
 import numpy as np
-from faster_whisper.audio import pad_or_trim
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_compression_ratio, get_ctranslate2_storage, get_suppressed_tokens
 from numpy.typing import NDArray
@@ -93,12 +91,8 @@ class Whisper:
         return [sorted(words, key=lambda word: word.start_s) for words in heard]
 
     def _encode(self, window: Window) -> _Encoded:
-        """One window at a time, since attention takes a hundred megabytes for each."""
-        if known := self._encoded_samples.pop(window.digest(), None):
-            return _Encoded(window, known.states)
-        features = pad_or_trim(self._model.feature_extractor(window.samples())[..., :-1])
-        states = self._model.model.encode(get_ctranslate2_storage(features[None]), to_cpu=True)
-        return _Encoded(window, np.array(states.to(ctranslate2.DataType.float32))[0])
+        known = self._encoded_samples.pop(window.digest(), None)
+        return _Encoded(window, known.states if known else self._model.states_of(window.samples()))
 
     def _by_language(self, encoded: _Encoded) -> dict[str, Window]:
         if not self._model.model.is_multilingual:
