@@ -22,7 +22,7 @@ from yt_assets.defs.history import reconciling
 from yt_assets.defs.instance import dagster_home, open_instance
 from yt_assets.errors import YtError
 from yt_assets.hosts import launch
-from yt_assets.serve import job_queue, loopback
+from yt_assets.serve import loopback, process_tree
 from yt_assets.settings import Settings
 
 _MODULE = "yt_assets.definitions"
@@ -89,17 +89,10 @@ def _daemon(settings: Settings) -> Iterator[subprocess.Popen[bytes]]:
         yield daemon
     finally:
         # Runs are stopped too. Each stage is atomic, so they go on from there next time.
-        family = [each for each in psutil.Process().children(recursive=True) if not _works_on_jobs(each)]
+        family = process_tree.descendants()
         for process in family:
             with suppress(psutil.Error):
                 process.terminate()
         for process in psutil.wait_procs(family, _GRACE_S)[1]:
             with suppress(psutil.Error):
                 process.kill()
-
-
-def _works_on_jobs(process: psutil.Process) -> bool:
-    """An assistant's job outlives the server that started it."""
-    with suppress(psutil.Error):
-        return any(job_queue.WORKER_MODULE in each.cmdline() for each in (process, *process.parents()))
-    return False
