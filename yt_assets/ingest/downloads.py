@@ -1,6 +1,5 @@
 """Each video's folder of downloads, which the `downloaded` stage leaves for the `transcribed` stage."""
 
-import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,4 +70,4 @@ def discard(settings: Settings, video_id: str) -> None:
     with suppress(OSError):
         folder.rmdir()
     if shared := settings.shared_folder_of(video_id):
-        shutil.rmtree(shared, ignore_errors=True)
+        file_sharing.remove_if_unused(shared)

@@ -27,7 +27,7 @@ class StandIn:
 
 @contextmanager
 def serving(folder: Path, latency_ms: float = 0) -> Iterator[StandIn]:
-    with tempfile.TemporaryDirectory() as state:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as state:  # Windows frees its log late
         options = [str(folder), "--state", state, "--latency-ms", str(latency_ms), "--print-env"]
         command = [sys.executable, "-m", __package__, *options]
         with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=Path(__file__).parents[2]) as server:
