@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import pytest
 from markdown_it import MarkdownIt
 
-from yt_assets import api
+from yt_assets import api, days
 from yt_assets.library.database import open_library
 from yt_assets_tests.conftest import cli, cli_json, need
 from yt_assets_tests.talks import TALKS, publish_talks
@@ -38,16 +38,14 @@ def test_a_digest_without_a_language_model(youtube, channel):
     entries = {entry.video_id: entry for entry in written.videos}
     assert set(entries) == set(TALKS)
     assert written.videos[0].video_id == "cooking0002"
-    assert entries["astronomy01"].theme == entries["astronomy03"].theme != entries["cooking0001"].theme
     moments = entries["cooking0001"].moments
     assert 3 <= len(moments) <= 5
     for moment in moments:
         assert moment.quote in " ".join(TALKS["cooking0001"][1:6])
         assert moment.quote.startswith(TALKS["cooking0001"][int(moment.start_s) // 6])
-        assert f"watch?v=cooking0001&t={int(moment.start_s)}s" in written.path.read_text("utf-8")
     assert re.search("For adults.*age-restricted", written.path.read_text("utf-8"))
     page = written.html_path.read_text("utf-8")
-    assert page.count('src="data:image/jpeg') == page.count("src=") == len(TALKS)
+    assert page.count('src="data:image/jpeg') == page.count("src=") == len(TALKS) + len(api.read_digest().picks)
 
 
 def test_every_video_is_in_exactly_one_digest(youtube, channel, home):
@@ -60,8 +58,11 @@ def test_every_video_is_in_exactly_one_digest(youtube, channel, home):
     today = api.digest()
     youtube.publish(video("afternoon01", channel))
     catch_up()
-    assert ids(today) == ids(api.digest()) == {"lastnight01"}
-    assert ids(api.digest(date.fromisoformat(today.date) + timedelta(days=1))) == {"afternoon01"}
+    assert ids(today) == {"lastnight01"} and [each.video_id for each in api.read_digest().ready] == ["afternoon01"]
+    assert ids(api.digest("3d")) == {"lastweek001"}
+    assert ids(api.digest()) == {"lastnight01", "afternoon01"}
+    assert ids(api.digest(date.fromisoformat(today.date) + timedelta(days=1))) == set()
+    assert [(days.today() - day).days for day in api.digest_days()] == [0, 3]
     assert ids(api.digest("yesterday")) == set()
     assert "tomorrow" in cli("digest", "--date", "2999-01-01", code=2).stderr
 

@@ -47,10 +47,11 @@ def digest(day: Day = None, *, watcher: Watcher | None = None) -> Digest:
         raise UsageError(f"The date must be from {FIRST_DIGEST_DAY} to tomorrow, not {chosen}.")
     (watcher := watcher or Watcher()).overall("writing the digest", 0, 1)
     written = runs.digest(current, watcher, chosen)
+    page = written.page
     entries = [
         DigestEntry(each.video.video_id, each.video.title, each.video.url, theme.name, bool(each.summary), each.moments)
-        for theme in written.themes
-        for each in theme.entries
+        for theme in page.themes
+        for each in theme.cards
     ]
-    unfinished = [Unfinished(video.video_id, video.title, video.failure) for video in written.unfinished]
+    unfinished = [Unfinished(video.video_id, video.title, video.failure) for video in page.failed + page.waiting]
     return Digest(chosen.isoformat(), written.markdown_path, written.html_path, entries, unfinished)

@@ -27,6 +27,13 @@ _COURTESY = re.compile(
     r"|다음 (?:영상|시간)에|チャンネル登録|こんにちは|大家好|订阅",
     re.I,
 )
+_PLEA = re.compile(
+    r"^\W*(?:please )?(?:follow|support|join|check out|visit|buy) "
+    r"(?:(?:us|me)\b(?! (?:as|for a))|our|my|th(?:e|is) (?:channel|show))"
+    r"|^\W*(?:please )?(?:subscribe|sign up|donate)\b|special thanks|\baffiliate link"
+    r"|구독(?:과|,| 좋아요|해| 부탁|하기)|좋아요[와,]|멤버십 ?가입|(?<!\w)문의",
+    re.I,
+)
 _SIDE_CHAPTER = re.compile(r"\b(?:sponsors?|ads?|advert\w*|outro|patrons?|credits)\b|광고|협찬", re.I)
 
 
@@ -34,7 +41,16 @@ def is_side_chapter(title: str | None) -> bool:
     return bool(title and len(title) < 40 and _SIDE_CHAPTER.search(title))
 
 
+def is_plug(sentence: str) -> bool:
+    """For what is written under a video."""
+    return any(each.search(sentence) for each in (_SPONSOR_OPENING, _OFFER, _PLEA))
+
+
 def asides_in(sentences: Sequence[Span]) -> set[Span]:
+    return sponsor_reads(sentences) | {sentence for sentence in sentences if _COURTESY.search(sentence.text)}
+
+
+def sponsor_reads(sentences: Sequence[Span]) -> set[Span]:
     """A sponsor read runs from its announcement to its last offer; an offer alone taints what leads up to it."""
     offers = [sentence.end_s for sentence in sentences if _OFFER.search(sentence.text)]
     reads = [(end_s - 20, end_s + 5) for end_s in offers]
@@ -42,8 +58,4 @@ def asides_in(sentences: Sequence[Span]) -> set[Span]:
         if _SPONSOR_OPENING.search(sentence.text):
             closing = [end_s for end_s in offers if 0 < end_s - sentence.start_s < 2 * _READ_S]
             reads.append((sentence.start_s, max(closing, default=sentence.start_s + _READ_S)))
-    return {
-        sentence
-        for sentence in sentences
-        if _COURTESY.search(sentence.text) or any(start <= sentence.start_s < end for start, end in reads)
-    }
+    return {sentence for sentence in sentences if any(start <= sentence.start_s < end for start, end in reads)}

@@ -1,135 +1,139 @@
-"""The daily digest: what the subscriptions brought, by theme, with the moments worth jumping to."""
+"""Makes the daily digest: chooses what to say of each video, stores that, and writes it as Markdown and a page."""
 
-import json
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
-import numpy as np
-
-from yt_assets import file_sharing
-from yt_assets.documents import themes
-from yt_assets.documents.key_moments import key_moments
-from yt_assets.documents.rendering import render
-from yt_assets.files import write_atomically
-from yt_assets.library import digests, queue, subscriptions, summaries
+from yt_assets import days
+from yt_assets.documents import descriptions, digest_page, picks
+from yt_assets.documents.digest_page import DigestPage
+from yt_assets.documents.key_moments import Gist, gist_of
+from yt_assets.documents.rendering import render_digest
+from yt_assets.documents.themes import themes_of
+from yt_assets.files import locked
+from yt_assets.library import digests
 from yt_assets.library.database import open_library
+from yt_assets.library.digests import Entry, ReasonKind
 from yt_assets.library.made_files import write_sealed
-from yt_assets.library.summaries import Highlight, Summary
+from yt_assets.library.summaries import Highlight
 from yt_assets.records import Video
 from yt_assets.search import indexing, recommend
-from yt_assets.search.embedder import load_embedder
 from yt_assets.search.snapshot import Snapshot, with_snapshot
 from yt_assets.settings import Settings
-from yt_assets.sources.youtube.pacing import Pacer
+from yt_assets.sources.registry import Sources
 from yt_assets.sources.youtube.thumbnails import thumbnails
 
-_OTHERS = "On other subjects"
-_FAILURES_SHOWN_FOR = timedelta(days=7)
-_CLOSE_TO_LIKED = 0.3
-
-
-@dataclass(frozen=True)
-class Entry:
-    video: Video
-    summary: Summary | None
-    moments: list[Highlight]
-    appeal: float
-    because: str | None  # the title of a liked video that it resembles
-
-
-@dataclass(frozen=True)
-class Theme:
-    name: str
-    entries: list[Entry]
+_DISLIKED = 0.2  # likeness to a disliked video, from which one is never picked
 
 
 @dataclass(frozen=True)
 class Written:
     markdown_path: Path
     html_path: Path
-    themes: list[Theme]
-    unfinished: list[Video]
-
-    @property
-    def video_ids(self) -> list[str]:
-        return [entry.video.video_id for theme in self.themes for entry in theme.entries]
+    page: DigestPage
 
 
-def write_digest(settings: Settings, day: date) -> Written:
+def write_digest(settings: Settings, day: date, *, take_new: bool = True) -> Written:
+    """Only a day that is open or has new videos is thought through again, so an old one keeps its picks and themes."""
+    with locked(settings.home / "locks" / "digest"):
+        with open_library(settings.home) as db:
+            if take_new:
+                digests.claim(db, day)
+            held, before = digests.videos_of(db, day), digests.entries_of(db, day)
+        if len(before) < len(held) or (held and take_new and day >= days.today()):
+            indexing.update(settings.home)
+            entries = with_snapshot(settings.home, lambda snapshot: _entries(settings, snapshot, day, held, before))
+            with open_library(settings.home) as db:
+                digests.save(db, entries)
+        pictures = thumbnails(settings, [video.video_id for video in held])
+        pauses = list(Sources(settings).pauses().values()) if day >= days.today() else []
+        with open_library(settings.home) as db:
+            page = digest_page.read(db, day, settings.language)
+        markdown, html = (
+            write_sealed(
+                settings.home / "digests" / f"{day}.{kind}",
+                render_digest(kind, page, thumbnails=pictures, pauses=pauses, zone=settings.zone),
+            )
+            for kind in ("md", "html")
+        )
+    return Written(markdown, html, page)
+
+
+def _entries(settings: Settings, snapshot: Snapshot, day: date, held: list[Video], before: list[Entry]) -> list[Entry]:
+    """The most appealing first."""
     with open_library(settings.home) as db:
-        claimed = digests.claim(db, day, datetime.combine(day + timedelta(days=1), time(), settings.zone))
-        saved = {video.video_id: summaries.latest(db, video.video_id) for video in claimed}
-        unfinished = queue.unfinished_from_subscriptions(db, digests.previous_day(db, day) or day - _FAILURES_SHOWN_FOR)
-        unreadable = [each for each in subscriptions.everything(db) if each.error]
-    indexing.update(settings.home)
-    grouped = with_snapshot(settings.home, lambda snapshot: _themes(settings, snapshot, claimed, saved))
-    page = {
-        "day": day,
-        "zone": settings.zone,
-        "themes": grouped,
-        "videos": claimed,
-        "waiting": [video for video in unfinished if not video.failure],
-        "failed": [video for video in unfinished if video.failure],
-        "unreadable": unreadable,
-        "pause": Pacer(settings).pause(),
-        "thumbnails": thumbnails(settings, [video.video_id for video in claimed]),
-    }
-    markdown, html = (
-        write_sealed(settings.home / "digests" / f"{day}.{kind}", render(f"digest.{kind}.jinja", **page))
-        for kind in ("md", "html")
-    )
-    return Written(markdown, html, grouped, unfinished)
+        repeated = {
+            key: descriptions.boilerplate_of(all_) for key, all_ in digests.channel_descriptions(db, day).items()
+        }
+        kept, watched, favourites = (
+            digests.with_kept_passages(db),
+            digests.watched(db, day),
+            digests.favourite_channels(db),
+        )
+    by_id = {video.video_id: video for video in held}
+    spoken = [indexed for key in sorted(by_id) if (indexed := snapshot.by_id.get(key)) and indexed.row_count]
+    appeal = {each.video.video_id: each.score for each in recommend.appeal_of(snapshot, spoken)}
+    gists = {key: gist_of(settings, snapshot, key) for key in by_id}
+    themes = _themes(snapshot, spoken, by_id, gists, before)
+    theme_of = {key: name for name, members in themes.items() for key in members}
 
+    def entry_of(video: Video) -> Entry:
+        about = descriptions.about(video, repeated.get(video.channel or "", set()))
+        # A quote is the last resort: the maker's own account says more.
+        gist, room = gists[video.video_id], 0 if len(descriptions.telling_chapters(video)) > 2 else 1 if about else 2
+        quotes = sorted(gist.quotes[:room], key=lambda each: each.start_s)
+        return Entry(video.video_id, theme_of.get(video.video_id), about, gist.moments, quotes)
 
-def moments_of(settings: Settings, snapshot: Snapshot, video_id: str) -> list[Highlight]:
-    """Kept until the video changes, since choosing them takes a model and a third of a second."""
-    if (entry := snapshot.by_id.get(video_id)) is None:
-        return []
-    cached = settings.home / "cache" / "moments" / f"{video_id}.json"
-    with suppress(OSError, ValueError, KeyError):
-        return [Highlight(**each) for each in json.loads(file_sharing.read_bytes(cached))[entry.info.revision]]
-    if not (speech := snapshot.speech_of(entry)):
-        return []
-    embedder = load_embedder(settings, snapshot.manifest.model or "")
-    vectors = snapshot.vectors_at(np.array(list(speech)))
-    found = key_moments(entry.info.title or video_id, list(speech.values()), vectors, snapshot.centre, embedder)
-    moments = [Highlight(each.start_s, each.text, each.text, each.end_s) for each in found]
-    write_atomically(cached, json.dumps({entry.info.revision: list(map(vars, moments))}))
-    return moments
+    marks: list[tuple[ReasonKind, list[str]]] = [
+        ("noted", list(picks.cited_in_notes(settings.home))),
+        ("kept", kept),
+        ("liked", [each.info.video_id for each in snapshot.entries if each.info.rating > 0]),
+    ]
+    # Sorting is stable, so without ratings the newest stay first.
+    ordered = map(entry_of, sorted(held, key=lambda video: -appeal.get(video.video_id, 0)))
+    related = picks.with_related(snapshot, ordered, {key: kind for kind, ids in marks for key in ids})
+    known = watched | {key for _, ids in marks for key in ids} | {e.info.video_id for e in spoken if e.info.rating}
+    fresh = {e.video_id: e for e, _ in related if e.video_id not in known and appeal.get(e.video_id, 0) > -_DISLIKED}
+
+    def candidates() -> Iterator[tuple[Entry, str]]:
+        for entry, _ in sorted(related, key=lambda pair: -pair[1]):
+            if entry.related_id and entry.video_id in fresh:
+                yield entry, entry.related_id
+        plain = {key: entry for key, entry in fresh.items() if not entry.reason}
+        for channel in favourites:
+            yield from (
+                (replace(e, reason="channel"), channel) for k, e in plain.items() if by_id[k].channel == channel
+            )
+        for name, members in themes.items():
+            if members[0] in plain and len(members) > 2:
+                yield replace(plain[members[0]], reason="theme"), name
+
+    return picks.with_picks([entry for entry, _ in related], candidates())
 
 
 def _themes(
-    settings: Settings, snapshot: Snapshot, claimed: list[Video], saved: dict[str, Summary | None]
-) -> list[Theme]:
-    spoken = [indexed for video in claimed if (indexed := snapshot.by_id.get(video.video_id)) and indexed.row_count]
-    appeals = {each.video.video_id: each for each in recommend.appeal_of(snapshot, spoken)}
+    snapshot: Snapshot,
+    spoken: list[indexing.IndexedVideo],
+    by_id: dict[str, Video],
+    gists: dict[str, Gist],
+    before: list[Entry],
+) -> dict[str, list[str]]:
+    """A video keeps the theme that it was given, so that no name changes under its reader."""
+    themes: dict[str, list[str]] = {}
+    for entry in sorted(before, key=lambda each: each.reason != "theme"):
+        if entry.theme:
+            themes.setdefault(entry.theme, []).append(entry.video_id)
+    placed = {key for members in themes.values() for key in members}
+    if spoken and len(before) < len(by_id):
+        videos = [by_id[each.info.video_id] for each in spoken]
+        keywords = [set(gists[video.video_id].keywords) for video in videos]
+        for name, members in themes_of(videos, snapshot.topics(spoken), keywords).items():
+            joining = [key for index in members if (key := videos[index].video_id) not in placed]
+            if name in themes or len(joining) > 1:
+                themes.setdefault(name, []).extend(joining)
+    return themes
 
-    def entry(video: Video) -> Entry:
-        summary, appeal = saved[video.video_id], appeals.get(video.video_id)
-        moments = (summary and summary.highlights) or moments_of(settings, snapshot, video.video_id)
-        liked = appeal.because if appeal and appeal.score > _CLOSE_TO_LIKED else None
-        because = liked.title if liked and liked.video_id != video.video_id else None
-        return Entry(video, summary, moments, appeal.score if appeal else 0, because)
 
-    # Sorting is stable, so without ratings the newest stay first.
-    entries = sorted(map(entry, claimed), key=lambda each: -each.appeal)
-    found: list[Theme] = []
-    topics = snapshot.topics(spoken) if spoken else np.empty((0, 0), np.float32)
-    for members in themes.group(topics):
-        if len(members) > 1:
-            texts = [
-                " ".join(s.text for c in snapshot.speech_of(spoken[index]).values() for s in c.sentences)
-                for index in members
-            ]
-            ids = {spoken[index].info.video_id for index in members}
-            embedder = load_embedder(settings, snapshot.manifest.model or "")
-            name = (
-                themes.name(texts, topics[members].mean(axis=0), embedder) or spoken[members[0]].info.channel or _OTHERS
-            )
-            found.append(Theme(name, [each for each in entries if each.video.video_id in ids]))
-    placed_in_theme = {each.video.video_id for theme in found for each in theme.entries}
-    if others := [each for each in entries if each.video.video_id not in placed_in_theme]:
-        found.append(Theme(_OTHERS if found else "New videos", others))
-    return sorted(found, key=lambda theme: (-theme.entries[0].appeal, theme.name == _OTHERS, -len(theme.entries)))
+def moments_of(settings: Settings, snapshot: Snapshot, video_id: str) -> list[Highlight]:
+    return gist_of(settings, snapshot, video_id).moments

@@ -1,16 +1,23 @@
 """Picks the passages that best stand for a video, with no language model."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from yt_assets import text
+from yt_assets import file_sharing, text
 from yt_assets.documents.asides import asides_in, is_side_chapter
+from yt_assets.documents.standalone import keywords_of, standalone_quotes
+from yt_assets.files import write_atomically
+from yt_assets.library.summaries import Highlight
 from yt_assets.records import Chunk, Span
-from yt_assets.search.embedder import Embedder, Vectors, unit
+from yt_assets.search.embedder import Embedder, Vectors, load_embedder, unit
+from yt_assets.search.snapshot import Snapshot
 from yt_assets.search.terms import meaningful, terms_of
+from yt_assets.settings import Settings
 
 _MIN_SIZE, _MAX_SIZE = 90, 380
 _CANDIDATES_PER_MOMENT = 14
@@ -47,15 +54,45 @@ class _Candidate:
     promise: float
 
 
-def key_moments(
-    title: str, chunks: Sequence[Chunk], vectors: Vectors, centre: Vectors, embedder: Embedder
-) -> list[Span]:
+@dataclass(frozen=True)
+class Gist:
+    moments: list[Highlight]
+    quotes: list[Highlight]  # those that stand alone, the better first
+    keywords: list[str]
+
+
+def gist_of(settings: Settings, snapshot: Snapshot, video_id: str) -> Gist:
+    """Kept until the video changes, since choosing its moments takes a model and a third of a second."""
+    if (entry := snapshot.by_id.get(video_id)) is None:
+        return Gist([], [], [])
+    cached = settings.home / "cache" / "moments" / f"{video_id}.json"
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return _gist(**json.loads(file_sharing.read_bytes(cached))[entry.info.revision])
+    if not (speech := snapshot.speech_of(entry)):
+        return Gist([], [], [])
+    embedder = load_embedder(settings, snapshot.manifest.model or "")
+    title, chunks = entry.info.title or video_id, list(speech.values())
+    vectors, usual = snapshot.vectors_at(np.array(list(speech))), 0.7 * snapshot.centre
+    subject = unit(unit(vectors.mean(axis=0) - usual) + 0.4 * unit(embedder.query(title) - usual))
+    moments = key_moments(chunks, vectors, subject, embedder)
+    keywords = keywords_of(chunks, snapshot.keywords.rarity)
+    quotes = standalone_quotes(title, chunks, keywords)
+    kept = {"moments": moments, "quotes": quotes, "keywords": keywords}
+    write_atomically(cached, json.dumps({entry.info.revision: kept}))
+    return _gist(moments, quotes, keywords)
+
+
+def _gist(moments: Sequence[Span], quotes: Sequence[Span], keywords: list[str]) -> Gist:
+    def highlights(passages: Sequence[Span]) -> list[Highlight]:
+        return [Highlight(start_s, words, words, end_s) for start_s, end_s, words in passages]
+
+    return Gist(highlights(moments), highlights(quotes), keywords)
+
+
+def key_moments(chunks: Sequence[Chunk], vectors: Vectors, subject: Vectors, embedder: Embedder) -> list[Span]:
     """Three to five quotes in order: on the video's subject, able to stand alone, spread out, and unlike each other."""
-    if not chunks:
-        return []
     duration_s = chunks[-1].sentences[-1].end_s
     wanted = 3 if duration_s < 600 else 4 if duration_s < 1800 else 5
-    subject = unit(unit(vectors.mean(axis=0) - 0.7 * centre) + 0.4 * unit(embedder.query(title) - 0.7 * centre))
     candidates = _shortlist(chunks, _standardized(vectors @ subject), wanted, duration_s)
     if not candidates:
         return []

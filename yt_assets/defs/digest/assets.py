@@ -26,12 +26,12 @@ digest_days = dg.DailyPartitionsDefinition(_first_day, timezone=_settings.zone.k
 def daily_digest(context: dg.AssetExecutionContext, library: LibraryResource) -> dg.MaterializeResult[Written]:
     """The subscription videos that no earlier digest holds, by theme, with their key moments."""
     written = write_digest(library.settings, date.fromisoformat(context.partition_key))
-    log_event(library.settings, "digest.written", str(written.markdown_path), videos=len(written.video_ids))
+    log_event(library.settings, "digest.written", str(written.markdown_path), videos=len(written.page.cards))
     return dg.MaterializeResult(
         value=written,
         metadata={
             "digest": dg.MetadataValue.md(written.markdown_path.read_text("utf-8")),
-            "videos": len(written.video_ids),
+            "videos": len(written.page.cards),
             "page": dg.MetadataValue.path(written.html_path),
         },
     )

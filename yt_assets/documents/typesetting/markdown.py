@@ -11,12 +11,12 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.deflist import deflist_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from yt_assets import text
+from yt_assets.documents import markup
 from yt_assets.errors import UsageError
 from yt_assets.files import read_text
 
@@ -27,10 +27,6 @@ _MAX_DEPTH = 19  # the parser silently drops what lies deeper
 
 _FRONT_MATTER = re.compile(r"\s*--- *\n(?=[\w-]+:)(.*?)\n--- *(?:\n|$)", re.S)
 _COMMENT = re.compile(r"<!--.*?(?:-->|$)|<style\b.*?(?:</style>|$)", re.S | re.I)
-_CJK = f"[{text.HANGUL}{text.UNSPACED}]"
-# CommonMark leaves `**벡터(vector)**는` unmarked. An invisible letter beside the stars mends that.
-_BESIDE_STARS = re.compile(rf"(?<=[^\w\s*])(?=\*{{1,3}}{_CJK})|(?<={_CJK}\*\*)(?=[^\w\s*])")
-_INVISIBLE = "\u200b"
 
 
 @dataclass(frozen=True)
@@ -53,7 +49,7 @@ def parse(source: str, path: Path) -> Document:
     if head := _FRONT_MATTER.match(source):
         front = _front_matter(head[1], path)
         source = "\n" * head[0].count("\n") + source[head.end() :]
-    tokens = _parser().parse(_BESIDE_STARS.sub(_INVISIBLE, source))
+    tokens = _parser().parse(markup.mend_emphasis(source))
     for token in tokens:
         if token.level + max(accumulate(each.nesting for each in token.children or []), default=0) >= _MAX_DEPTH:
             line = token.map[0] + 1 if token.map else 1
@@ -91,10 +87,7 @@ def _front_matter(source: str, path: Path) -> dict[str, str]:
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"typographer": True}).enable(["table", "strikethrough", "smartquotes"])
-    parser.use(deflist_plugin).use(footnote_plugin)
-    # So that "$5 and $10" is money.
-    return parser.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
+    return markup.parser(typographer=True).enable("smartquotes").use(deflist_plugin).use(footnote_plugin)
 
 
 class _Reader:
@@ -106,7 +99,7 @@ class _Reader:
 
     def _nodes(self, source: SyntaxTreeNode) -> list[Node]:
         self._line = line = source.map[0] + 1 if source.map else self._line
-        words = source.content.replace(_INVISIBLE, "") if source.token else ""
+        words = source.content.replace(markup.INVISIBLE, "") if source.token else ""
         match source.type:
             case "inline" | "thead" | "tbody":
                 return self.children(source)

@@ -1,4 +1,4 @@
-"""Reads LaTeX mathematics into the tree that `theme/math.typ` sets."""
+"""Reads LaTeX mathematics into the tree that `theme/math.typ` sets, which also makes MathML."""
 
 import html
 import re
@@ -24,6 +24,10 @@ _RESPELLED = {
     r"\\operatorname\*": r"\\operatorname",
 }
 _DEFINITION = re.compile(r"\\(?:[egx]?def|let|(?:re)?new(?:command|environment)|providecommand|DeclareMathOperator)\b")
+# Links, styles and classes are left out.
+_LAYOUT = re.compile(
+    r"mathvariant|stretchy|fence|form|accent(?:under)?|linethickness|columnalign|displaystyle|notation"
+)
 
 
 def formula(latex: str) -> dict[str, Any]:
@@ -39,6 +43,17 @@ def formula(latex: str) -> dict[str, Any]:
     except Exception:  # it has a dozen exceptions with no common base, and no messages
         raise UsageError(f"The formula {shown} is not valid LaTeX. Check its braces and arguments.") from None
     return _node(mathml)
+
+
+def mathml(latex: str, is_block: bool) -> str:
+    return f'<math display="{"block" if is_block else "inline"}">{_tagged(formula(latex))}</math>'
+
+
+def _tagged(node: dict[str, Any]) -> str:
+    tag = "mrow" if node["tag"] == "math" else node["tag"]
+    layout = "".join(f' {name}="{html.escape(value)}"' for name, value in node.items() if _LAYOUT.fullmatch(name))
+    width = f' width="{min(node["em"], 4)}em"' if node["em"] > 0 else ""
+    return f"<{tag}{layout}{width}>{html.escape(node['text'])}{''.join(map(_tagged, node['children']))}</{tag}>"
 
 
 def _node(element: Element, depth: int = 0) -> dict[str, Any]:
