@@ -39,7 +39,7 @@ def assert_whole(home):
         assert translations.glossary(db, "autosubs001", "ko") == {"starter": "발효종"}
         followed = {"cooking0002", "korean00001"}
         assert subscriptions.seen(db)[kitchen.subscription_id].keys() == {*followed, "short000002"}
-        assert {video.video_id for video in digests.claim(db, date(2027, 1, 2), kitchen.since)} == followed
+        assert {video.video_id for video in digests.videos_of(db, date(2027, 1, 2))} == followed
     assert api.search("how to cook a rice dish", mode="vector").hits[0].video_id == "cooking0002"
     assert api.search("발효종", mode="fts").hits[0].source == "translation"
     assert {hit.video_id for hit in api.search("bread", liked=True).hits} == {"manualsubs1"}

@@ -28,6 +28,8 @@ from yt_assets.api.config import config_set as config_set
 from yt_assets.api.config import config_unset as config_unset
 from yt_assets.api.deleting import delete as delete
 from yt_assets.api.deleting import drop as drop
+from yt_assets.api.digest_pages import digest_days as digest_days
+from yt_assets.api.digest_pages import read_digest as read_digest
 from yt_assets.api.digests import Digest as Digest
 from yt_assets.api.digests import digest as digest
 from yt_assets.api.documents import book as book

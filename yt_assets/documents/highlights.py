@@ -9,7 +9,7 @@ from itertools import count, zip_longest
 import numpy as np
 
 from yt_assets import text
-from yt_assets.documents.digest import moments_of
+from yt_assets.documents.key_moments import gist_of
 from yt_assets.library import summaries, transcripts
 from yt_assets.library.database import open_library
 from yt_assets.library.summaries import Highlight
@@ -52,7 +52,7 @@ def of_videos(settings: Settings, videos: Sequence[Video], budget_s: float, prog
         with open_library(settings.home) as db:
             summary = summaries.latest(db, video_id)
         saved = summary.highlights if summary else []
-        return _spread(saved or with_snapshot(settings.home, lambda snapshot: moments_of(settings, snapshot, video_id)))
+        return _spread(saved or with_snapshot(settings.home, lambda index: gist_of(settings, index, video_id).moments))
 
     def wishes() -> Iterator[Wish]:
         left = list(videos)

@@ -23,10 +23,11 @@ def delete(settings: Settings, ids: Sequence[str]) -> None:
     with open_library(home) as db:
         for video_id in ids:
             videos.delete(db, video_id)
+        digests.erase(db, ids)
         compaction.request_compaction(db)
         days = digests.days(db)
     copies.sweep(home)
     for day in days & {file.name[:10] for file in digests_naming(home, ids)}:
-        write_digest(settings, date.fromisoformat(day))
+        write_digest(settings, date.fromisoformat(day), take_new=False)
     for file in digests_naming(home, ids):  # those that had no other video
         file_sharing.remove(file)
