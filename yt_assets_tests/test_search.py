@@ -13,7 +13,7 @@ from yt_assets.library.database import open_library
 from yt_assets.search import ann, indexing, keywords
 from yt_assets.search.binary_index import BinaryIndex
 from yt_assets.search.snapshot import with_snapshot
-from yt_assets_tests.conftest import cli, cli_json, isolate
+from yt_assets_tests.conftest import cli, cli_json, isolate, not_on_windows
 from yt_assets_tests.talks import TALKS, publish_talks
 from yt_assets_tests.youtube import ODDITIES, write_example
 
@@ -271,6 +271,7 @@ def test_words_that_a_killed_update_left_are_erased(home):
     assert not holds(home, b"ylophag")
 
 
+@not_on_windows("no path has one there")
 def test_a_question_mark_in_the_homes_path(built, tmp_path, monkeypatch):
     shutil.copytree(built, odd := tmp_path / "what?" / "home", ignore=shutil.ignore_patterns("index"))
     monkeypatch.setenv("YT_HOME", str(odd))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from watchdog import events as changes
 
+from yt_assets import file_sharing
 from yt_assets.memory.pages import is_page
 from yt_assets.memory.projects import Project
 
@@ -55,7 +56,7 @@ class _Watch(changes.FileSystemEventHandler):
             if not self._caught_up.wait(1):
                 raise TimeoutError
         finally:
-            self._marker.unlink(missing_ok=True)
+            file_sharing.remove(self._marker)
         return [self._changed.pop() for _ in range(len(self._changed))]
 
 

@@ -8,7 +8,7 @@ import re
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic
@@ -75,7 +75,8 @@ class Index(ABC, Generic[Info]):
         self, progress: Progress = no_progress, *, wait: bool = True, rebuild: bool = False, compact: bool = False
     ) -> Manifest[Info]:
         """Costs what has changed. With `compact`, a wasteful index is rebuilt, which erases deleted documents."""
-        with self._writing(wait):
+
+        def attempt() -> Manifest[Info]:
             manifest = None if rebuild else self.manifest()
             try:
                 is_current = manifest is not None and self._apply(manifest, progress, wait)
@@ -88,6 +89,9 @@ class Index(ABC, Generic[Info]):
             if compact:
                 self._remove_unused(manifest)
             return manifest
+
+        with self._writing(wait):
+            return file_sharing.retrying(attempt)  # tantivy fails if a reader has one of its small files open
 
     def build_ann(self) -> Manifest[Info]:
         """Take the newer rows into the approximate index. Readers keep the old file meanwhile."""
@@ -178,7 +182,8 @@ class Index(ABC, Generic[Info]):
                 for file in set(path.glob("hnsw-*")) - {path / in_use.ann_name}:
                     file_sharing.remove_if_unused(file)
             elif _is_leftover(path) and not file_sharing.remove_if_unused(path):
-                _overwrite_words(path)
+                for file in path.glob("*/*"):  # the keyword indexes, which a running server has mapped
+                    file_sharing.blank(file)
 
 
 def _append(
@@ -215,10 +220,3 @@ def _is_leftover(path: Path) -> bool:
     if name in _EARLIER_MANIFESTS:
         return bool(_EARLIER_HEAD.match(file_sharing.read_bytes(path)))
     return name == FILE_NAME != path.name
-
-
-def _overwrite_words(folder: Path) -> None:
-    """Windows will not delete a file that a running server has mapped, but lets it be overwritten."""
-    for file in folder.glob("*/*"):
-        with suppress(OSError), file.open("r+b") as opened:
-            opened.write(bytes(file.stat().st_size))
