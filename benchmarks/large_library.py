@@ -22,7 +22,8 @@ from yt_assets.transcripts.sentences import sentences_of
 CHUNKS_PER_VIDEO = 30
 _ROWS = """
 INSERT INTO chunks BY NAME SELECT *, 'speech' AS kind FROM made;
-INSERT INTO cue_pages SELECT video_id, 0, flatten(list([(s.start_s, s.end_s, s.text, []) FOR s IN sentences]
+INSERT INTO cue_pages (video_id, page, cues)
+SELECT video_id, 0, flatten(list([(s.start_s, s.end_s, s.text, []) FOR s IN sentences]
     ORDER BY position)) FROM made GROUP BY video_id ORDER BY video_id;
 INSERT INTO transcripts BY NAME SELECT video_id, 'human captions' AS source, 'en' AS lang, now() AS created_at,
     sum(len(sentences)) AS cue_count, max(sentences[-1].end_s) AS end_s FROM made GROUP BY video_id;

@@ -27,8 +27,9 @@ INSERT INTO videos
     FROM (SELECT range AS n, TIMESTAMP '2020-01-01' + to_minutes(n) AS day FROM range({0}));
 INSERT INTO transcripts SELECT video_id, 'human captions', 'en', 3, 75, added_at FROM videos;
 INSERT INTO chunks SELECT nextval('chunk_ids'), id(range // 3), 'speech', range % 3 AS place, NULL,
-    [(place * 25, place * 25 + 25, said(range))] FROM range({0} * 3);
-INSERT INTO cue_pages SELECT video_id, 0, list((s.start_s, s.end_s, s.text, []) ORDER BY position)
+    [(place * 25, place * 25 + 25, said(range))], NULL FROM range({0} * 3);
+INSERT INTO cue_pages (video_id, page, cues)
+SELECT video_id, 0, list((s.start_s, s.end_s, s.text, []) ORDER BY position)
     FROM (SELECT *, sentences[1] AS s FROM chunks) GROUP BY video_id ORDER BY video_id;
 DROP MACRO id; DROP MACRO said"""
 

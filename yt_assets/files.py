@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -15,6 +16,12 @@ from yt_assets.errors import FailureKind, NotFoundError, SourceError, UsageError
 
 MAX_TEXT_FILE_MB = 100
 _NEARLY_FULL_BYTES = 10_000_000
+_ASCII_LINE = re.compile(rb"(?<![^\r\n])[^\r\n\x1b\x80-\xff]*(?:[\r\n]|\Z)")
+_AS_LIKELY = 0.8
+
+
+class EncodingError(SourceError):
+    """Text whose encoding cannot be told, or is not the one that was named."""
 
 
 class BusyError(Exception):
@@ -91,19 +98,39 @@ def check_text_size(path: Path) -> None:
         raise SourceError(FailureKind.PERMANENT, f"{path.name} is over the limit of {MAX_TEXT_FILE_MB} MB. Split it.")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, encoding: str | None = None) -> str:
     check_text_size(path)
-    return decode(path.read_bytes(), path.name)
+    return decode(path.read_bytes(), path.name, encoding)
 
 
-def decode(content: bytes, name: str) -> str:
+def decode(content: bytes, name: str, encoding: str | None = None) -> str:
     """A user's text, in whatever encoding it was saved."""
+    readings: dict[str, str] = {}
+    for each in [encoding] if encoding else _likeliest_encodings(content, name):
+        with suppress(UnicodeError, LookupError):
+            readings.setdefault(content.decode(each), each.lower())
+    if len(readings) == 1:
+        return next(iter(readings))
+    if readings:
+        problem = f"could be {' or '.join(readings.values())}"
+    else:
+        problem = f"is not {encoding}" if encoding else "is cut short or mixes encodings"
+    raise EncodingError(FailureKind.PERMANENT, f"{name} {problem}. Save it as UTF-8.")
+
+
+def _likeliest_encodings(content: bytes, name: str) -> list[str]:
     import chardet
 
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
-    if encoding is None:
+    # Plain lines read alike in every encoding and would outweigh the few that tell, so only some of their words stay.
+    sample = _ASCII_LINE.sub(b"", content) + b" ".join(re.findall(rb"[a-z]{2,}", content[:5000]))[:45]
+    found = chardet.detect_all(
+        content if b"\0" in content else sample,  # UTF-16 has no such lines
+        ignore_threshold=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["shift_jis_2004"],  # it would tie with Windows' own cp932
+        max_bytes=len(content) + 50,
+        prefer_superset=True,
+    )
+    if found[0]["encoding"] is None:
         raise SourceError(FailureKind.PERMANENT, f"{name} is not text. Save it as UTF-8 text.")
-    try:
-        return content.decode(encoding)
-    except (UnicodeError, LookupError):
-        raise SourceError(FailureKind.PERMANENT, f"{name} is cut short or mixes encodings. Save it as UTF-8.") from None
+    return [str(each["encoding"]) for each in found if each["confidence"] >= _AS_LIKELY * found[0]["confidence"]]

@@ -1,15 +1,22 @@
 """The values that pass between stages. Times are seconds from the start of the video; dates are UTC."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from enum import StrEnum
+from itertools import groupby
 from typing import Literal, NamedTuple, Self
 
 from yt_assets.errors import FailureKind, SourceError
 
 MAX_DURATION_S = 24 * 3600
 FIRST_DIGEST_DAY = date(2026, 1, 1)
+_TIME_PARAMETERS = {
+    "youtube.com/watch?": "t={}s",
+    "twitch.tv/": "t={}s",
+    "bilibili.com/": "t={}",
+    "dailymotion.com/": "start={}",
+}
 
 ChunkKind = Literal["speech", "summary", "translation", "note"]
 Mode = Literal["hybrid", "vector", "fts"]
@@ -35,9 +42,10 @@ def check_duration(seconds: float | None) -> None:
 
 
 def link_to(url: str, seconds: float) -> str:
-    """The address of a moment. Browsers and players take a media fragment; YouTube has a parameter of its own."""
-    is_youtube = url.startswith("https://www.youtube.com/watch?")
-    return f"{url}&t={int(seconds)}s" if is_youtube else f"{url}#t={int(seconds)}"
+    """The address of a moment. Browsers and players take a media fragment; some sites have a parameter of their own."""
+    whole = int(seconds)
+    parameter = next((each for start, each in _TIME_PARAMETERS.items() if url.startswith(f"https://www.{start}")), None)
+    return f"{url}{'&' if '?' in url else '?'}{parameter.format(whole)}" if parameter else f"{url}#t={whole}"
 
 
 class Stage(StrEnum):
@@ -60,6 +68,15 @@ class Span(NamedTuple):
     start_s: float
     end_s: float
     text: str
+    speaker: str | None = None
+
+
+def with_speakers(spans: Iterable[Span]) -> str:
+    """Their text in one line, with each speaker's name where that speaker begins."""
+    return " ".join(
+        (f"{speaker}: " if speaker else "") + " ".join(span.text for span in turn)
+        for speaker, turn in groupby(spans, lambda span: span.speaker)
+    )
 
 
 class Cue(NamedTuple):
@@ -69,6 +86,7 @@ class Cue(NamedTuple):
     end_s: float
     text: str
     words: tuple[Span, ...] = ()
+    speaker: str | None = None
 
 
 class Chapter(NamedTuple):

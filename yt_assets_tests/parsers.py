@@ -85,10 +85,9 @@ def _captions(content, _):
 
 def _subscriptions(content, file):
     file.write_text(content, "utf-8")
-    assert all(
-        link.url.startswith("https://www.youtube.com/") and _is_safe(name)
-        for link, name in exports.read_subscriptions(file)
-    )
+    export = exports.read_subscriptions(file)
+    assert all(url.lower().startswith("http") and _is_safe(url) and _is_safe(name) for url, name in export.entries)
+    assert all(_is_safe(each.strip()) for each in export.unusable)
 
 
 def _history(content, file):

@@ -26,12 +26,12 @@ TWO = [Cue(1.0, 2.5, "First line here"), Cue(3.0, 4.0, "1984")]
         "A title\r\n\r\n\r\n1\r\n0:0:1.0 --> 0:0:2.5\r\n<i>First</i> line here\r\n2\r\n0:0:3 --> 0:0:4\r\n{\\an8}1984",
         "00:00:03,000 --> 00:00:04,000\r1984\r\r00:00:01,000-->00:00:02,500\rFirst line here\r",
         "1\n\n00:00:01,000 --> 00:00:02,500\n\nFirst line here\n\n\n\n2\n\n00:00:03,000 --> 00:00:04,000\n\n1984\n\n",
-        "WEBVTT\n\nintro\n00:01.000 --> 00:02.500 line:0\n<v Ann>First&nbsp;line here\n\nNOTE x\ny\n\nend\n00:03.000 --> 00:04.000\n1984",  # noqa: E501
+        "WEBVTT\n\nintro\n00:01.000 --> 00:02.500 line:0\nFirst&nbsp;line here\n\nNOTE x\ny\n\nend\n00:03.000 --> 00:04.000\n1984",  # noqa: E501
         "0:00:01.000,0:00:02.500\nFirst line\nhere\n\n0:00:03.000,0:00:04.000\n1984\n",
         json.dumps(
             {
                 "events": [
-                    {"tStartMs": s * 1000, "dDurationMs": (e - s) * 1000, "segs": [{"utf8": t}]} for s, e, t, _ in TWO
+                    {"tStartMs": s * 1000, "dDurationMs": (e - s) * 1000, "segs": [{"utf8": t}]} for s, e, t, *_ in TWO
                 ]
             }
         ),

@@ -1,4 +1,6 @@
 import json
+import zipfile
+from urllib.parse import unquote
 
 import pytest
 
@@ -45,7 +47,7 @@ FEED = "https://www.youtube.com/feeds/videos.xml?channel_id="
 )
 def test_every_export_gives_the_same_channels(tmp_path, content):
     (file := tmp_path / "export").write_bytes(content)
-    assert [(link.channel_id, title) for link, title in read_subscriptions(file)] == EXPECTED
+    assert [(url[-24:], title) for url, title in read_subscriptions(file).entries if "youtube" in url] == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -82,3 +84,54 @@ def test_a_watch_history_without_adverts_and_repeats(tmp_path):
     )
     for name in ("a.json", "a.html"):
         assert [video.video_id for video in read_watch_history(tmp_path / name)] == ["a" * 11, "b" * 11]
+
+
+def test_takeouts_zip_in_any_language(tmp_path):
+    with zipfile.ZipFile(file := tmp_path / "takeout.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("Takeout/YouTube 및 YouTube Music/채널/채널.csv", f"채널 ID,제목\nUC{'0' * 22},Mine\n")
+    with pytest.raises(SourceError, match="no list of subscriptions"):
+        read_subscriptions(file)
+    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("Takeout/YouTube 및 YouTube Music/구독정보/구독정보.csv", CSV)
+    export = read_subscriptions(file)
+    assert ([(url[-24:], title) for url, title in export.entries], export.unusable) == (EXPECTED, [])
+
+
+def test_freetube_and_invidious(tmp_path):
+    channels = [{"id": channel, "name": title} for channel, title in EXPECTED]
+    profiles = [{"_id": "allChannels", "subscriptions": channels}, {"_id": "x", "subscriptions": channels[:1]}]
+    (tmp_path / "a.db").write_text("".join(json.dumps(each) + "\n" for each in profiles))
+    (tmp_path / "a.json").write_text(json.dumps({"subscriptions": [ONE, TWO], "watch_history": []}))
+    assert [(url[-24:], title) for url, title in read_subscriptions(tmp_path / "a.db").entries] == EXPECTED
+    assert [url[-24:] for url, _ in read_subscriptions(tmp_path / "a.json").entries] == [ONE, TWO]
+
+
+def test_a_typed_list_gives_every_link_and_names_the_other_lines(tmp_path):
+    lines = [
+        "# Mine",
+        "- https://www.youtube.com/@one",
+        "youtube.com/@two (good, but long)",
+        "",
+        "1. @three and [four](https://youtube.com/four).",
+        "https://www.youtube.com/@ครัวบ้านสวน, youtube.com/@हिंदी",
+        "some bread channel",
+        "https://youtu.be/aaaaaaaaaaa",
+        "https://www.youtube.com/feeds/videos.xml?user=five",
+        "팟캐스트:https://example.org/feed?a=1,2",
+        f"{URL}UCshort",
+    ]
+    (file := tmp_path / "list.md").write_text("\n".join(lines), "utf-8")
+    export = read_subscriptions(file)
+    assert [unquote(url).removeprefix("https://www.youtube.com/") for url, _ in export.entries] == [
+        *("@one", "@two", "@three", "four", "@ครัวบ้านสวน", "@हिंदी", "user/five", "https://example.org/feed?a=1,2")
+    ]
+    assert export.unusable == [f"line {number}: {lines[number - 1]}" for number in (7, 8, 11)]
+
+
+def test_an_opml_file_gives_its_podcasts_too(tmp_path):
+    (file := tmp_path / "a.opml").write_text(
+        '<opml><body><outline text="All"><outline text="Q&A" xmlUrl="https://example.org/rss?a=1&b=2"/>'
+        '<outline text="Lost"/></outline></body></opml>'
+    )
+    export = read_subscriptions(file)
+    assert (export.entries, export.unusable) == ([("https://example.org/rss?a=1&b=2", "Q&A")], ["entry 3: Lost"])

@@ -35,20 +35,23 @@ def fetch(
     captions_only: bool = False,
     whisper: bool = False,
     limit: int | None = None,
+    encoding: str | None = None,
     watcher: Watcher | None = None,
 ) -> Fetched:
-    """Make videos searchable: links, ids, playlists, channels (`limit` videos of each), or media and subtitle files.
+    """Make videos searchable: links, ids, playlists, channels or folders (`limit` videos of each), or files.
 
+    `encoding` is that of the subtitle files, for those whose own bytes do not tell.
     A video that fails is reported in the result and does not stop the others. If the fetch is interrupted or
     cancelled, the videos that it had not begun leave the queue again.
     """
     if captions_only and whisper:
         raise UsageError("The captions-only and whisper options exclude each other. Choose one.")
     check_count(limit, "limit")
+    encoding = _checked_encoding(encoding) if encoding else None
     method: Method = "captions" if captions_only else "whisper" if whisper else "auto"
     current, watcher = settings.load(), watcher or Watcher()
     named = [sources] if isinstance(sources, str) else [str(source) for source in sources]
-    requested = requests.request(current, Sources(current), named, limit, method, force)
+    requested = requests.request(current, Sources(current), named, limit, method, force, encoding)
     for outcome in requested.unreadable:
         watcher.finished(outcome)
     try:
@@ -60,6 +63,14 @@ def fetch(
         raise
     keep_index_up(current, watcher)
     return Fetched(requested.unreadable + outcomes)
+
+
+def _checked_encoding(typed: str) -> str:
+    try:
+        "a".encode(typed)
+    except (LookupError, ValueError):
+        raise UsageError(f"{typed!r} is not an encoding. Name one such as cp949, cp1252 or shift_jis.") from None
+    return typed.lower()
 
 
 def fetch_pending(since: Day = None, limit: int | None = None, *, watcher: Watcher | None = None) -> Fetched:

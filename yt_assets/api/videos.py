@@ -13,7 +13,7 @@ from yt_assets.library.queue import waiting
 from yt_assets.library.status import read_status
 from yt_assets.library.summaries import Summary
 from yt_assets.library.viewing import Passage
-from yt_assets.records import Cue, Span, Video
+from yt_assets.records import Cue, Span, Video, with_speakers
 from yt_assets.sources.resolver import stored_video
 from yt_assets.sources.youtube.pacing import Pacer
 from yt_assets.sources.youtube.updating import update_notice
@@ -31,11 +31,11 @@ class VideoDetail:
 
     @property
     def transcript(self) -> str | None:
-        return " ".join(cue.text for cue in self.cues) if self.transcript_source else None
+        return with_speakers(self.segments) if self.transcript_source else None
 
     @property
     def segments(self) -> list[Span]:
-        return [Span(cue.start_s, cue.end_s, cue.text) for cue in self.cues]
+        return [Span(cue.start_s, cue.end_s, cue.text, cue.speaker) for cue in self.cues]
 
     def json_fields(self) -> dict[str, object]:
         """The summary's two lists are JSON texts, as `save_summary` takes them."""

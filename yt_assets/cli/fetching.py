@@ -48,11 +48,12 @@ def _telling_what_is_left() -> Iterator[None]:
 
 @commands.command()
 def fetch(
-    sources: Annotated[list[str], typer.Argument(help="Video links or ids, playlists, channels, or files.")],
+    sources: Annotated[list[str], typer.Argument(help="Video links or ids, playlists, channels, files or folders.")],
     force: Annotated[bool, typer.Option("--force", help="Replace the transcript, once a new one is complete.")] = False,
     captions_only: Annotated[bool, typer.Option("--captions-only", help="Never use Whisper.")] = False,
     whisper: Annotated[bool, typer.Option("--whisper", help="Use Whisper even where there are captions.")] = False,
     limit: Annotated[int | None, typer.Option("--limit", "-n", help="Videos to take from each list.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="The subtitle files' encoding, such as cp949.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make videos searchable."""
@@ -64,7 +65,13 @@ def fetch(
 
     with _telling_what_is_left(), watching(_announcer(as_json, line)) as watcher:
         fetched = api.fetch(
-            sources, force=force, captions_only=captions_only, whisper=whisper, limit=limit, watcher=watcher
+            sources,
+            force=force,
+            captions_only=captions_only,
+            whisper=whisper,
+            limit=limit,
+            encoding=encoding,
+            watcher=watcher,
         )
     _finish(fetched, as_json, "There are no videos there.")
 

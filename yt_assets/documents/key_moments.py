@@ -105,7 +105,7 @@ def key_moments(chunks: Sequence[Chunk], vectors: Vectors, subject: Vectors, emb
         pick = candidates[best].passage
         chosen.append(pick)
         merit -= 3 * np.maximum(meanings @ meanings[best] - 0.2, 0)
-        for index, (start_s, end_s, _) in enumerate(each.passage for each in candidates):
+        for index, (start_s, end_s, *_) in enumerate(each.passage for each in candidates):
             merit[index] -= 2.5 * max(1 - abs(start_s - pick.start_s) * wanted / max(duration_s, 1), 0)
             if index == best or (start_s < pick.end_s and pick.start_s < end_s):
                 merit[index] = -np.inf

@@ -29,11 +29,14 @@ class QuoteFinder:
     def __init__(self, cues: Sequence[Cue]) -> None:
         self._words = [word for cue in cues for word in words_of(cue)]
         self._join = word_joiner(cues)
+        self._labels = sorted({f"{cue.speaker}: " for cue in cues if cue.speaker}, key=len, reverse=True)
         letters = [_letters(word.text) for word in self._words]
         self._letters, self._ends = "".join(letters), list(accumulate(map(len, letters)))
 
     def locate(self, quote: str, near_s: float | None = None) -> Span:
         """The passage in the transcript's own words. Of several alike, the one nearest to `near_s`."""
+        for label in self._labels:  # transcripts and hits show them, but nobody said them
+            quote = quote.replace(label, "")
         wanted = _letters(quote)
         if not wanted or len(quote) > MAX_QUOTE_LENGTH:
             raise UsageError(f"A quote must have words, and at most {MAX_QUOTE_LENGTH} characters.")

@@ -18,6 +18,7 @@ from yt_assets.library.database import open_library
 from yt_assets.library.overviews import Overview, overviews
 from yt_assets.records import STAGES, Failure, Outcome, OutcomeStatus, Progress, Stage, Video, Watcher
 from yt_assets.settings import Settings
+from yt_assets.sources.files import is_only_text
 from yt_assets.sources.registry import Sources
 from yt_assets.speech.transcriber import Transcriber
 
@@ -108,7 +109,7 @@ class Batch:
         again = () if {Stage.DISCOVERED, Stage.DOWNLOADED} & {*self.selected} else self.selected
         with open_library(settings.home) as db:
             order, overview = queue.orders(db, [video_id])[video_id], overviews(db, [video_id])[video_id]
-            wants_speech = order.method == "whisper" and overview.kind not in ("whisper", "subtitle file")
+            wants_speech = order.method == "whisper" and overview.kind != "whisper" and not is_only_text(overview.video)
             rereads = Stage.TRANSCRIBED in again and overview.video.source == "files"
             if overview.kind and (self.force or wants_speech or rereads) and not order.replacing:
                 queue.set_orders(db, {video_id: (order := order._replace(replacing=True))})

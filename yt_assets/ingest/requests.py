@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from yt_assets.errors import SourceError
-from yt_assets.ingest import downloads
+from yt_assets.ingest import downloads, local_files
 from yt_assets.library import queue, videos
 from yt_assets.library.database import open_library
 from yt_assets.records import Metadata, Method, Outcome, Stage
@@ -29,10 +29,12 @@ def request(
     limit: int | None = None,
     method: Method = "auto",
     force: bool = False,
+    encoding: str | None = None,
 ) -> Requested:
     """No subscription's rule applies to these any more, and a resumed run keeps the choice of `method`."""
     found: list[Metadata] = []
     unreadable: list[Outcome] = []
+    named = local_files.with_folders_opened(settings.home, named, limit)
     with closing(sources):
         for typed, source in [(typed, sources.accepting(typed)) for typed in named]:
             try:
@@ -47,7 +49,9 @@ def request(
         orders = queue.orders(db, ids)
         wanted = {key: order._replace(origin="request", method=method) for key, order in orders.items()}
         queue.set_orders(db, {key: order for key, order in wanted.items() if order != orders[key]})
-    return Requested(ids, unreadable, before)
+    skipped = local_files.choose_subtitles(settings.home, named, found, encoding, force) if method != "whisper" else []
+    ids = [key for key in ids if all(key != each.video_id for each in skipped)]
+    return Requested(ids, unreadable + skipped, before)
 
 
 def withdraw(settings: Settings, requested: Requested) -> list[str]:

@@ -5,13 +5,15 @@ from dataclasses import replace
 from yt_assets.errors import FailureKind, SourceError
 from yt_assets.ingest import downloads
 from yt_assets.ingest.downloads import Receipt
-from yt_assets.library import chunks, queue, subscriptions, transcripts, translations, videos
+from yt_assets.library import chunks, queue, subscriptions, subtitle_files, transcripts, translations, videos
 from yt_assets.library.database import open_library
+from yt_assets.library.subtitle_files import SubtitleFile
 from yt_assets.records import Method, Progress, Stage, Transcript, Video
 from yt_assets.settings import Settings
 from yt_assets.sources.base import Download, Source
+from yt_assets.sources.files import fingerprint
 from yt_assets.speech.transcriber import Transcriber
-from yt_assets.transcripts.captions import parse_captions, read_subtitle_file
+from yt_assets.transcripts.captions import parse_captions, read_tracks
 from yt_assets.transcripts.chunking import chunks_of
 from yt_assets.transcripts.sentences import sentences_of
 
@@ -56,27 +58,30 @@ def transcribe(
     if found.needs_language:
         spoken = transcriber.detect_language(found.path, progress) or ""
         found = source.download(video, "auto", folder, progress, spoken)
+    read = SubtitleFile()
     try:
+        if found.kind == "subtitle file" and found.path.parent != folder:  # the user's own
+            with open_library(settings.home) as db:
+                encoding = subtitle_files.get(db, video.video_id).encoding
+            read = SubtitleFile(found.path.name, fingerprint(found.path), encoding)
         if found.kind == "whisper":
             transcript = transcriber.transcribe(found.path, video, folder, progress)
         else:
-            transcript = _read_captions(found)
-        _store(settings, replace(receipt, download=found), transcript)
+            transcript = _read_captions(found, read.encoding)
+        _store(settings, replace(receipt, download=found), transcript, read)
     except SourceError:
         downloads.discard(settings, video.video_id)  # it would fail in the same way again
         raise
     downloads.discard(settings, video.video_id)
 
 
-def _read_captions(found: Download) -> Transcript:
-    if found.kind == "subtitle file":
-        return read_subtitle_file(found.path)
-    if not (cues := parse_captions(found.path.read_text("utf-8"))):
+def _read_captions(found: Download, encoding: str | None) -> Transcript:
+    if not (tracks := read_tracks(found.path, found.lang, encoding)):
         raise SourceError(FailureKind.RETRY, "The caption track is empty. Try again later, or ask for Whisper.")
-    return Transcript(cues, found.lang, found.kind)
+    return replace(next((each for each in tracks if each.lang == found.lang), tracks[0]), source=found.kind)
 
 
-def _store(settings: Settings, receipt: Receipt, transcript: Transcript) -> None:
+def _store(settings: Settings, receipt: Receipt, transcript: Transcript, read: SubtitleFile) -> None:
     metadata, video_id = receipt.metadata, receipt.metadata.video_id
     if transcript.cues and not metadata.duration_s:
         metadata = replace(metadata, duration_s=round(transcript.cues[-1].end_s))
@@ -91,6 +96,8 @@ def _store(settings: Settings, receipt: Receipt, transcript: Transcript) -> None
 
             lang, path = receipt.download.translation
             human_tracks.store(db, video_id, lang, parse_captions(path.read_text("utf-8")))
+        if metadata.fingerprint:
+            subtitle_files.put(db, video_id, read)
         queue.clear(db, video_id)
 
 

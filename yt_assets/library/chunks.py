@@ -3,19 +3,23 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TYPE_CHECKING, get_args
 
 from yt_assets.library.compaction import request_compaction
 from yt_assets.library.database import LISTED, Connection, column, get_state, listed, set_state, value
-from yt_assets.library.transcripts import SPAN_SHAPE
-from yt_assets.records import Chunk, ChunkKind, Span
+from yt_assets.library.transcripts import SPAN_SHAPE, speakers_of
+from yt_assets.records import Chunk, ChunkKind, Span, with_speakers
 
 if TYPE_CHECKING:
     from numpy import float32
     from numpy.typing import NDArray
 
 _SHAPE = json.dumps(
-    [{"chunk_id": "BIGINT", "kind": "VARCHAR", "position": "INTEGER", "chapter": "VARCHAR", "sentences": [SPAN_SHAPE]}]
+    [
+        {"chunk_id": "BIGINT", "kind": "VARCHAR", "position": "INTEGER", "chapter": "VARCHAR"}
+        | {"sentences": [SPAN_SHAPE], "speakers": ["VARCHAR"]}
+    ]
 )
 _MODEL = "embedding_model"
 _LACKS_VECTOR = "chunk_id NOT IN (SELECT chunk_id FROM embeddings WHERE model = ?)"
@@ -30,7 +34,7 @@ class StoredChunk:
 
     @property
     def text(self) -> str:
-        return " ".join(filter(None, [self.opens, *(sentence.text for sentence in self.chunk.sentences)]))
+        return " ".join(filter(None, [self.opens, with_speakers(self.chunk.sentences)]))
 
 
 def replace(db: Connection, video_id: str, kind: ChunkKind, chunks: Sequence[Chunk]) -> None:
@@ -41,12 +45,13 @@ def replace(db: Connection, video_id: str, kind: ChunkKind, chunks: Sequence[Chu
     rows = [
         vars(chunk)
         | {"chunk_id": old.pop(_content(chunk), None), "position": position}
-        | {"sentences": [sentence._asdict() for sentence in chunk.sentences]}
+        | {"sentences": [sentence._asdict() for sentence in chunk.sentences], "speakers": speakers_of(chunk.sentences)}
         for position, chunk in enumerate(chunks)
     ]
     replaced = value(db, "DELETE FROM chunks WHERE video_id = ? AND kind = ?", video_id, kind)
     db.execute(
-        f"""INSERT INTO chunks SELECT coalesce(chunk_id, nextval('chunk_ids')), ?, kind, position, chapter, sentences
+        f"""INSERT INTO chunks
+        SELECT coalesce(chunk_id, nextval('chunk_ids')), ?, kind, position, chapter, sentences, speakers
         FROM (SELECT unnest(from_json(?, '{_SHAPE}'), max_depth := 2))""",
         [video_id, json.dumps(rows)],
     )
@@ -68,16 +73,17 @@ def of_videos(db: Connection, ids: Sequence[str]) -> dict[str, list[StoredChunk]
         db.execute(f"SELECT video_id, title FROM videos WHERE video_id IN {LISTED}", [listed(ids)]).fetchall()
     )
     rows = db.execute(
-        f"SELECT video_id, chunk_id, kind, chapter, to_json(sentences) FROM chunks WHERE video_id IN {LISTED} "
-        "ORDER BY video_id, kind != 'speech', list_position(?, kind), position",
+        f"SELECT video_id, chunk_id, kind, chapter, to_json(sentences), speakers FROM chunks "
+        f"WHERE video_id IN {LISTED} ORDER BY video_id, kind != 'speech', list_position(?, kind), position",
         [listed(ids), get_args(ChunkKind)],
     ).fetchall()
     found: dict[str, list[StoredChunk]] = {video_id: [] for video_id in ids}
-    for video_id, chunk_id, kind, chapter, sentences in rows:
+    for video_id, chunk_id, kind, chapter, sentences, speakers in rows:
         before = found[video_id]
         new_chapter = kind == "speech" and (not before or before[-1].chunk.chapter != chapter)
         opens = filter(None, [not before and titles.get(video_id), new_chapter and chapter])
-        chunk = Chunk([Span(**sentence) for sentence in json.loads(sentences)], chapter, kind)
+        spoken = zip_longest(json.loads(sentences), speakers or ())
+        chunk = Chunk([Span(**sentence, speaker=speaker) for sentence, speaker in spoken], chapter, kind)
         before.append(StoredChunk(chunk_id, chunk, " ".join(f"{heading}:" for heading in opens)))
     return found
 

@@ -35,7 +35,9 @@ def corrected(spans: Sequence[Span], corrections: Mapping[str, str]) -> list[Spa
         if first == last:
             result[first] = result[first]._replace(text=f"{kept}{attached} {rest}".strip())
             continue
-        result[first] = Span(result[first].start_s, result[last - bool(rest)].end_s, kept + attached)
+        result[first] = Span(
+            result[first].start_s, result[last - bool(rest)].end_s, kept + attached, result[first].speaker
+        )
         for index in range(first + 1, last + 1):
             result[index] = result[index]._replace(text=rest if index == last else "")
     return result
@@ -51,5 +53,6 @@ def corrected_cues(cues: Sequence[Cue], corrections: Mapping[str, str]) -> list[
     for index, group in groupby(kept, key=lambda piece: piece[0]):
         own = tuple(span for _, span in group)
         words = own if cues[index].words else ()
-        result.append(Cue(own[0].start_s, own[-1].end_s, text.join_words(span.text for span in own), words))
+        said = text.join_words(span.text for span in own)
+        result.append(Cue(own[0].start_s, own[-1].end_s, said, words, cues[index].speaker))
     return result

@@ -187,5 +187,14 @@ MIGRATIONS = [
     ALTER TABLE videos ADD COLUMN channel_handle VARCHAR;
     ALTER TABLE videos ADD COLUMN subtitle_langs VARCHAR;
     """,
+    """
+    -- Who says each cue or sentence, in their order. NULL where the source names nobody.
+    ALTER TABLE cue_pages ADD COLUMN speakers VARCHAR[];
+    ALTER TABLE chunks ADD COLUMN speakers VARCHAR[];
+    -- For a local file: the subtitle file in its folder that is used, its content when read, and its given encoding.
+    ALTER TABLE videos ADD COLUMN subtitle_name VARCHAR;
+    ALTER TABLE videos ADD COLUMN subtitle_fingerprint VARCHAR;
+    ALTER TABLE videos ADD COLUMN encoding VARCHAR;
+    """,
 ]
 FORMAT_VERSION = len(MIGRATIONS)

@@ -1,22 +1,32 @@
 """Transcripts, with every cue and word time."""
 
 import json
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
 
 from yt_assets.library import corrections
 from yt_assets.library.database import Connection, column, records, stored
 from yt_assets.records import Cue, Span, Transcript, now
 
 SPAN_SHAPE = {"start_s": "DOUBLE", "end_s": "DOUBLE", "text": "VARCHAR"}
-_PAGES_SHAPE = json.dumps([{"page": "INTEGER", "cues": [SPAN_SHAPE | {"words": [SPAN_SHAPE]}]}])
+_PAGES_SHAPE = json.dumps(
+    [{"page": "INTEGER", "cues": [SPAN_SHAPE | {"words": [SPAN_SHAPE]}], "speakers": ["VARCHAR"]}]
+)
 # A row for each cue would make thousands of row groups; a row for each video would make every group huge.
 _CUES_PER_PAGE = 32
+
+
+def speakers_of(spoken: Sequence[Cue] | Sequence[Span]) -> list[str | None] | None:
+    """For the `speakers` column, which lies beside a list of cues or sentences."""
+    speakers = [each.speaker for each in spoken]
+    return speakers if any(speakers) else None
 
 
 def replace(db: Connection, video_id: str, transcript: Transcript) -> None:
     cues = [cue._asdict() | {"words": [word._asdict() for word in cue.words]} for cue in transcript.cues]
     pages = [
-        {"page": page, "cues": cues[start : start + _CUES_PER_PAGE]}
-        for page, start in enumerate(range(0, len(cues), _CUES_PER_PAGE))
+        {"page": page, "cues": cues[start:end], "speakers": speakers_of(transcript.cues[start:end])}
+        for page, (start, end) in enumerate(pairwise(range(0, len(cues) + _CUES_PER_PAGE, _CUES_PER_PAGE)))
     ]
     end_s = max((cue.end_s for cue in transcript.cues), default=0)
     for table in ("transcripts", "cue_pages"):
@@ -42,11 +52,11 @@ def as_heard(db: Connection, video_id: str) -> Transcript | None:
     found = records(db, "SELECT lang, source FROM transcripts WHERE video_id = ?", video_id)
     if not found:
         return None
-    pages = column(db, "SELECT to_json(cues) FROM cue_pages WHERE video_id = ? ORDER BY page", video_id)
+    pages = db.execute("SELECT to_json(cues), speakers FROM cue_pages WHERE video_id = ? ORDER BY page", [video_id])
     cues = [
-        Cue(cue["start_s"], cue["end_s"], cue["text"], tuple(Span(**word) for word in cue["words"]))
-        for page in pages
-        for cue in json.loads(page)
+        Cue(cue["start_s"], cue["end_s"], cue["text"], tuple(Span(**word) for word in cue["words"]), speaker)
+        for page, speakers in pages.fetchall()
+        for cue, speaker in zip_longest(json.loads(page), speakers or ())
     ]
     return Transcript(cues, **found[0])
 

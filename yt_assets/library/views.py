@@ -17,8 +17,11 @@ VIEWS = {
                 string_agg(array_to_string([s.text FOR s IN sentences], ' '), ' ' ORDER BY position) AS text
             FROM chunks WHERE kind = 'speech' GROUP BY video_id) USING (video_id)""",
     "sentences": """
-        SELECT video_id, start_s, end_s, text, chapter, link_to(url, start_s) AS link
-        FROM (SELECT video_id, chapter, unnest(sentences, max_depth := 2) FROM chunks WHERE kind = 'speech')
+        SELECT video_id, start_s, end_s, concat(speaker || ': ', text) AS text, chapter,
+            link_to(url, start_s) AS link, speaker
+        FROM (
+            SELECT video_id, chapter, unnest(sentences, max_depth := 2), unnest(speakers) AS speaker
+            FROM chunks WHERE kind = 'speech')
         JOIN videos USING (video_id)""",
     "words": """
         SELECT video_id, unnest(cue.words, max_depth := 2)

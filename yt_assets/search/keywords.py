@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tantivy import FieldType, Occur, Query
 
 from yt_assets.library.chunks import StoredChunk
-from yt_assets.records import Chunk, Span
+from yt_assets.records import Chunk, Span, with_speakers
 from yt_assets.search.terms import terms_of
 
 # BM25 weights: the chunk, the chunk with both its neighbours, and its video's title with its chapter.
@@ -72,7 +72,7 @@ class Writer:
         self._writer.delete_documents_by_query(_rows_between(first_row, end_row))
 
     def add(self, first_row: int, title: str | None, chunks: Sequence[StoredChunk]) -> None:
-        terms = [" ".join(terms_of(" ".join(each.text for each in stored.chunk.sentences))) for stored in chunks]
+        terms = [" ".join(terms_of(with_speakers(stored.chunk.sentences))) for stored in chunks]
         headings = {c: " ".join(terms_of(f"{title or ''} {c or ''}")) for c in {s.chunk.chapter for s in chunks}}
         for index, stored in enumerate(chunks):
             chunk = stored.chunk

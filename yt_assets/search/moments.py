@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from yt_assets import text
 from yt_assets.library.chunks import StoredChunk
-from yt_assets.records import Hit, Mode, Span, link_to
+from yt_assets.records import Hit, Mode, Span, link_to, with_speakers
 from yt_assets.search.embedder import load_embedder
 from yt_assets.search.indexing import IndexedVideo
 from yt_assets.search.query import Filters, Query
@@ -88,7 +88,7 @@ class _Finder:
         sentences = stored.chunk.sentences
         if len(sentences) == 1:
             return 0
-        weights = [self._weight(sentence.text) for sentence in sentences]
+        weights = [self._weight(with_speakers([sentence])) for sentence in sentences]
         by_heading = self._weight(stored.opens) if stored.opens else 0
         if by_heading > max(weights):
             return 0
@@ -144,7 +144,7 @@ def _hit(entry: IndexedVideo, stored: StoredChunk, sentences: list[Span], score:
         start_s=start_s,
         end_s=sentences[-1].end_s,
         ts=text.timestamp(start_s),
-        text=" ".join(sentence.text for sentence in sentences),
+        text=with_speakers(sentences),
         link=link_to(video.url, start_s),
         score=round(score, 3),
     )

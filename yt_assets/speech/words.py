@@ -36,7 +36,7 @@ def on_recording_clock(words: Iterable[Span], window: Window, lang: str) -> list
         start = onset if stretch != previous and start < onset + 0.5 else min(max(start, onset), offset)
         start = max(start, placed[-1].end_s if placed else 0)
         placed.append(Span(round(start, 2), round(max(start, min(end, offset)), 2), spoken))
-    return [Word(*span, lang) for span in placed]
+    return [Word(*span[:3], lang) for span in placed]
 
 
 def transcript_of(words: list[Word]) -> Transcript:

@@ -94,14 +94,28 @@ def sentences_with_ids(cues: Sequence[Cue], corrected_terms: dict[str, str]) -> 
     grouped, join, taken = sentence_words(cues), word_joiner(cues), set()
     fixed = iter(corrections.corrected([word for words in grouped for word in words], corrected_terms))
     sequences: dict[str, Iterator[str]] = {}
-    sentences = []
+    sentences: list[Sentence] = []
     for words in grouped:
         said = words_in(" ".join(word.text for word in words))
         sentence_id = next(each for each in sequences.setdefault(said, _ids_for(said)) if each not in taken)
         taken.add(sentence_id)
         if kept := [word for word in islice(fixed, len(words)) if word.text]:
-            sentences.append(Sentence(sentence_id, join([word.text for word in kept]), kept))
+            shown = _after(sentences[-1], kept) if sentences else kept
+            sentences.append(Sentence(sentence_id, join([word.text for word in kept]), shown))
     return sentences
+
+
+def _after(before: Sentence, words: list[Span]) -> list[Span]:
+    """Subtitles show one speaker at a time, so words that interrupt a sentence wait for its end."""
+    start_s, length_s = words[0].start_s, words[-1].end_s - words[0].start_s
+    if start_s >= before.end_s - 0.01:
+        return words
+    pace = max(words[-1].end_s - before.end_s, length_s / 2) / (length_s or 1)
+
+    def moved(at: float) -> float:
+        return round(before.end_s + (at - start_s) * pace, 3)
+
+    return [word._replace(start_s=moved(word.start_s), end_s=moved(word.end_s)) for word in words]
 
 
 def _ids_for(said: str) -> Iterator[str]:

@@ -1,165 +1,197 @@
-"""Reads SRT, WebVTT, SBV and YouTube's json3 into cues."""
+"""Turns captions into cues, in which each word stands once, at its time, with its speaker."""
 
 import html
-import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from yt_assets import text
-from yt_assets.errors import FailureKind, SourceError
-from yt_assets.files import read_text
+from yt_assets.files import EncodingError, read_text
 from yt_assets.records import Cue, Span, Transcript, check_duration
+from yt_assets.transcripts.formats import CLOCK, Caption, Line, caption_tracks, invalid, json_lines, seconds_of
+from yt_assets.transcripts.language import language_of
+from yt_assets.transcripts.sentences import ends_sentence
 
-# Each is several times what 24 hours of speech take.
-MAX_SPOKEN_LENGTH, MAX_LINES = 10_000_000, 1_500_000
-_PLACEHOLDER_MS = 3000
-_CLOCK = r"(?:\d{1,4}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,6})?"
-_TIMING = re.compile(rf"\s*({_CLOCK})\s*-{{1,2}}>\s*({_CLOCK})(?:\s.*)?")
-_SBV_TIMING = re.compile(r"\s*(\d{1,2}:\d\d:\d\d\.\d{1,3}),(\d{1,2}:\d\d:\d\d\.\d{1,3})\s*")
-_BROKEN_TIMING = re.compile(r"\s*(?:-?\d+:\d\S*\s*-->|\S*\s*-->\s*\d+:\d|\d:\w\w:\S+,\d:\w\w:\S+\s*$)")
-_WORD_TIME = re.compile(rf"<({_CLOCK})>")
+MAX_SPOKEN_LENGTH = 10_000_000  # several times what 24 hours of speech take
+NO_TEXT = "Its captions have no text. Check that it is the right file."
+_SLOW_SPEECH_S = 0.12  # for each unit of `text.size`
+_WORDS_PER_CUE = 14
+_WORD_TIME = re.compile(rf"<({CLOCK})>")
+_VOICE = re.compile(r"<v(?:\.[^<> ]{0,200})? ([^<>]{1,200})>", re.I)
 _MARKUP = re.compile(
     r"<r[tp]>[^<]*|</?(?:[biusc]|ruby|rt|rp)(?:\.[^<>]{0,200})?>|</?(?:v|lang|font|span)(?:[ .][^<>]{0,200})?>"
-    r"|\{\\[^{}]{0,200}\}",
+    r"|\{\\[^{}]{0,2000}\}",
     re.I,
 )
-_LINE_BREAK = re.compile(r"<br ?/?>", re.I)
+# ASS draws shapes with commands such as `m 0 0 l 80 0`, which converters leave behind, with or without their tag.
+_DRAWING = re.compile(
+    r"\{[^{}]{0,2000}?\\p[1-9][^{}]{0,200}\}[^{]*|\bm(?: -?[\d.]+){2} [lb](?: [mlb]\b| -?\d[\d.]*){4,}"
+)
+_SPACE = re.compile(r"(\b[A-Za-z]:\\\S*)|<br ?/?>|<BR ?/?>|\\N|\\h(?!at\b|bar\b)")  # but not in a path, or in TeX
 _ENTITY = re.compile(r"&#?\w{1,8};")
-_VTT_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
-
-Line = tuple[float, float, list[tuple[float, str]]]  # its start, its end, and its pieces, each with a start
+_NAME = rf"(?:[A-ZÀ-Þ{text.HANGUL}{text.UNSPACED}][\w.'’-]{{0,20}})"
+_FULL_NAME = re.compile(rf"\D+ \D+|[{text.HANGUL}]{{3}}")
+_LABEL = re.compile(rf"\s*(?:>> ?)?({_NAME}(?: (?:{_NAME}|\d+|\(\S{{1,20}}\))){{0,3}}): +(?=\S)")
 
 
 def parse_captions(content: str) -> list[Cue]:
-    """The format is told from the content, since files are often misnamed."""
-    content = content.lstrip("\ufeff")
-    lines = _json3_lines(content) if content.lstrip().startswith("{") else _text_lines(content)
-    lines = sorted((line for line in lines if any(piece.strip() for _, piece in line[2])), key=lambda line: line[0])
-    check_duration(max((max(start, end) for start, end, _ in lines), default=0))
-    if sum(len(piece) for *_, pieces in lines for _, piece in pieces) > MAX_SPOKEN_LENGTH:
-        raise _invalid(f"Its captions are over the limit of {MAX_SPOKEN_LENGTH:,} characters. Split it.")
-    return _cues(lines)
+    """Of captions in several languages, the first."""
+    return next(iter(_tracks(content)), [])
+
+
+def read_tracks(path: Path, lang: str | None = None, encoding: str | None = None) -> list[Transcript]:
+    """One for each language in the file. `lang` is what the source says that a lone one is in."""
+    try:
+        content = read_text(path, encoding)
+    except EncodingError as error:
+        raise invalid(f"{error} Or fetch it with the encoding option, naming the right one.") from None
+    tracks = _tracks(content)
+    declared = re.search(r"^Language: ?([A-Za-z]{2,3})\b", content[:200], re.M)
+    known = len(tracks) == 1 and (lang or (declared and text.base_language(declared[1])))
+    return [Transcript(cues, known or language_of([cue.text for cue in cues]), "subtitle file") for cues in tracks]
 
 
 def read_subtitle_file(path: Path) -> Transcript:
-    content = read_text(path)
-    if not (cues := parse_captions(content)):
-        raise _invalid("Its captions have no text. Check that it is the right file.")
-    return Transcript(cues, _language(content, cues), "subtitle file")
+    if not (tracks := read_tracks(path)):
+        raise invalid(NO_TEXT)
+    return tracks[0]
 
 
-def _language(content: str, cues: list[Cue]) -> str | None:
-    import chardet
-
-    declared = re.search(r"^Language: ?([A-Za-z]{2,3})\b", content[:200], re.M)
-    found = declared[1] if declared else chardet.detect(" ".join(cue.text for cue in cues[:300]).encode())["language"]
-    return text.base_language(found) if found else None
-
-
-def _invalid(problem: str) -> SourceError:
-    return SourceError(FailureKind.PERMANENT, problem)
-
-
-def _json3_lines(content: str) -> list[Line]:
-    def line(event: dict[str, Any], following: dict[str, Any]) -> Line:
-        start, length = round(event["tStartMs"]), round(event.get("dDurationMs", 0))
-        # Automatic captions without word times have a placeholder for a length, and last until the next line break.
-        if length == _PLACEHOLDER_MS and following.get("aAppend") and not any("tOffsetMs" in s for s in event["segs"]):
-            length = round(following["tStartMs"]) - start
-        pieces = [((start + round(seg.get("tOffsetMs", 0))) / 1000, seg.get("utf8", "") + "") for seg in event["segs"]]
-        return max(start, 0) / 1000, (start + length) / 1000, pieces
-
-    try:
-        events = [event for event in json.loads(content)["events"] if event.get("segs")]
-        return [line(event, following) for event, following in pairwise([*events, {}])]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError) as error:
-        raise _invalid(f"This is not YouTube's json3 ({error}). Save the captions again.") from error
-
-
-def _text_lines(content: str) -> list[Line]:
-    if max(map(content.count, "\r\n")) > MAX_LINES:
-        raise _invalid(f"It is over the limit of {MAX_LINES:,} lines. Split it.")
-    blocks = list(_blocks(content))
-    if not blocks:
-        raise _invalid("It has no timed captions. SRT, VTT, SBV and json3 are understood.")
-    # YouTube's automatic captions scroll: each line comes back in later cues, one of them 10 ms long.
-    blinks = sum(0 <= end - start <= 0.011 for start, end, _ in blocks)
-    rolling = "><c>" in content or blinks * 4 > len(blocks)
-    lines: list[Line] = []
-    shown = None
-    for start, end, rows in blocks:
-        plain = [text.clean(_plain(_WORD_TIME.sub("", row))) for row in rows]
-        rows = [row for row, visible in zip(rows, plain, strict=True) if visible]
-        plain = list(filter(None, plain))
-        if rolling and plain and plain[0] == shown and not _WORD_TIME.search(rows[0]):
-            rows = rows[1:]
-        shown = plain[-1] if plain else shown
-        first, *rest = _WORD_TIME.split(" ".join(rows))
-        timed = [(_seconds(clock), _plain(piece)) for clock, piece in zip(rest[::2], rest[1::2], strict=True)]
-        lines.append((start, end, [(start, _plain(first)), *timed]))
-    return lines
-
-
-def _blocks(content: str) -> Iterator[tuple[float, float, list[str]]]:
-    """Each timing line's times and the rows of text below it."""
-    rows = re.split(r"\r*\n|\r", content)
-    is_vtt = content.lstrip().upper().startswith("WEBVTT")
-    timings = []
-    for number, row in enumerate(rows):
-        if match := _TIMING.fullmatch(row) or _SBV_TIMING.fullmatch(row):
-            timings.append((number, _seconds(match[1]), _seconds(match[2])))
-        elif _BROKEN_TIMING.match(row[:200]):
-            raise _invalid(f"Line {number + 1} has a broken time: {text.clean(row[:60])!r}. Correct it.")
-    for (number, start, end), (following, _, _) in pairwise([*timings, (len(rows), 0, 0)]):
-        body = rows[number + 1 : following]
-        if following < len(rows):
-            body = _without_label(body, is_vtt)
-        for index, (above, row) in enumerate(pairwise(body), 1):
-            if is_vtt and not above and _VTT_BLOCK.match(row):
-                body = body[:index]
-                break
-            if not above and row.strip().isdigit() and any(map(str.strip, body[:index])):
-                raise _invalid(f"The caption at line {number + index + 2} has no times. Add them, or remove it.")
-        yield start, end, body
-
-
-def _without_label(body: list[str], is_vtt: bool) -> list[str]:
-    """Drop the number or name of the next cue."""
-    filled = [index for index, row in enumerate(body) if row.strip()]
-    if not filled:
-        return []
-    last = filled[-1]
-    touches_next, stands_apart = last == len(body) - 1, last > 0 and not body[last - 1].strip()
-    if body[last].strip("\ufeff \t").isdigit():
-        is_label = touches_next or (stands_apart and len(filled) > 1)
+def _tracks(content: str) -> list[list[Cue]]:
+    content = content.lstrip("\ufeff")
+    if content.lstrip().startswith("{"):
+        tracks = [json_lines(content)]
     else:
-        is_label = is_vtt and touches_next and last > 0 and not body[last - 1]
-    return body[:last] if is_label else body
+        tracks = [list(_lines(captions)) for captions in caption_tracks(content)]
+    if sum(len(piece) for lines in tracks for line in lines for _, piece in line.pieces) > MAX_SPOKEN_LENGTH:
+        raise invalid(f"Its captions are over the limit of {MAX_SPOKEN_LENGTH:,} characters. Split it.")
+    return list(filter(None, map(_cues, tracks)))
+
+
+def _lines(captions: list[Caption]) -> Iterator[Line]:
+    """Without markup, and without the rows that only scroll up from the caption before."""
+    visible = [[(row, plain) for row in each.rows if (plain := text.clean(_plain(row)))] for each in captions]
+    repeats, shown = [], list[str]()
+    for rows in visible:
+        plain_rows = [plain for _, plain in rows]
+        counts = (count for count in range(min(len(rows), 4), 0, -1) if plain_rows[:count] == shown[-count:])
+        repeats.append(0 if rows and _WORD_TIME.search(rows[0][0]) else next(counts, 0))
+        shown = plain_rows or shown
+    # In YouTube's automatic captions, a line's first return is 10 ms long.
+    blinks = sum(0 <= each.end_s - each.start_s <= 0.011 for each in captions)
+    scrolls = sum(0 < count < len(rows) for count, rows in zip(repeats, visible, strict=True))
+    is_rolling = blinks * 4 > len(captions) or scrolls * 4 > max(len(captions), 4)
+    is_rolling = is_rolling or any("><c>" in row for each in captions for row in each.rows)
+    for caption, count, rows in zip(captions, repeats, visible, strict=True):
+        voice = [row for row in caption.rows if _VOICE.fullmatch(row.strip())][:1]
+        yield from _voices(caption, " ".join(voice + [row for row, _ in rows[count * is_rolling :]]))
+
+
+def _voices(caption: Caption, markup: str) -> Iterator[Line]:
+    """Where several speak in one caption, they share its time by length."""
+    unnamed, *named = _VOICE.split(markup)
+    turns = [(caption.speaker, unnamed), *zip(map(_plain, named[::2]), named[1::2], strict=True)]
+    sizes = [len(_plain(said).strip()) for _, said in turns] if named else [1]
+    total, done, length_s = sum(sizes), 0, caption.end_s - caption.start_s
+    for (speaker, said), size in zip(turns, sizes, strict=True):
+        if size:
+            start_s, end_s = (round(caption.start_s + length_s * at / total, 3) for at in (done, done + size))
+            done += size
+            first, *rest = _WORD_TIME.split(said)
+            timed = [(seconds_of(clock), _plain(piece)) for clock, piece in zip(rest[::2], rest[1::2], strict=True)]
+            highlight = len(_plain(said[: tag.start()])) if (tag := _MARKUP.search(said)) else 0
+            yield Line(start_s, end_s, [(start_s, _plain(first)), *timed], speaker, text.clean(said), highlight)
 
 
 def _plain(markup: str) -> str:
-    bare = _MARKUP.sub("", _LINE_BREAK.sub(" ", markup))
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), bare)
+    spaced = _SPACE.sub(lambda found: found[1] or " ", _WORD_TIME.sub("", markup))
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), _MARKUP.sub("", _DRAWING.sub("", spaced)))
 
 
-def _seconds(clock: str) -> float:
-    return round(text.parse_timestamp(clock.replace(",", ".")) or 0, 3)
+def _said(line: Line) -> str:
+    return "".join(piece for _, piece in line.pieces)
 
 
 def _cues(lines: list[Line]) -> list[Cue]:
+    lines = sorted((line for line in lines if text.clean(_said(line))), key=lambda line: line.start_s)
+    check_duration(max((max(line.start_s, line.end_s) for line in lines), default=0))
+    lines = list(_with_speakers(_once_each(lines)))
     cues = []
-    for (start, end, pieces), following in zip(lines, [*lines[1:], None], strict=False):
-        if following and start < following[0] < end:  # it stays on screen while the next is spoken
-            end = following[0]
-        end = max(start, end)
-        words = _timed_words(start, end, pieces) if len({at for at, _ in pieces}) > 1 else ()
-        spoken = text.clean("".join(piece for _, piece in pieces))
-        if spoken:
-            cues.append(Cue(start, words[-1].end_s if words else end, spoken, words))
-    return cues
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        start_s, end_s, spoken = line.start_s, max(line.start_s, line.end_s), text.clean(_said(line))
+        if following and start_s < following.start_s < end_s:
+            # Either it only stays on screen while the next is spoken, or someone speaks over it.
+            is_spoken_over = following.speaker != line.speaker or (following.end_s < end_s and len(line.pieces) == 1)
+            needed_s = round(start_s + _SLOW_SPEECH_S * text.size(spoken) * is_spoken_over, 3)
+            end_s = min(end_s, max(following.start_s, needed_s))
+        words = _timed_words(start_s, end_s, line.pieces) if len({at for at, _ in line.pieces}) > 1 else ()
+        cues.append(Cue(start_s, words[-1].end_s if words else end_s, spoken, words, line.speaker))
+    lone_words = sum(" " not in cue.text and text.size(cue.text) < 25 and cue.end_s - cue.start_s < 2 for cue in cues)
+    is_word_by_word = lone_words > max(len(cues) * 0.9, 3)
+    return list(_gathered(cues)) if is_word_by_word else cues
+
+
+def _gathered(cues: list[Cue]) -> Iterator[Cue]:
+    """Many podcasts give each word a cue of its own."""
+    words: list[Span] = []
+    for cue, following in zip(cues, [*cues[1:], None], strict=True):
+        words.append(Span(*cue[:3]))
+        goes_on = following and following.speaker == cue.speaker and 0 <= following.start_s - cue.end_s < 1
+        if not goes_on or ends_sentence(cue.text) or len(words) == _WORDS_PER_CUE:
+            yield Cue(
+                words[0].start_s, cue.end_s, text.join_words(word.text for word in words), tuple(words), cue.speaker
+            )
+            words = []
+
+
+def _once_each(lines: list[Line]) -> list[Line]:
+    """The same words come again in layers of style at one time, and with one word after another highlighted."""
+    showings: list[list[Line]] = []
+    latest: dict[tuple[str | None, str], list[Line]] = {}
+    for line in lines:
+        said = text.clean(_said(line))
+        if before := latest.get((line.speaker, said)):
+            last, gap_s = before[-1], line.start_s - before[-1].end_s
+            is_layer = line.start_s - last.start_s < min(0.1, (last.end_s - last.start_s) / 2)
+            if is_layer or (line.style != last.style and gap_s <= (1 if line.highlight or last.highlight else 0.05)):
+                before.append(line)
+                continue
+        showings.append([line])
+        latest[line.speaker, said] = showings[-1]
+    return [_merged(same) if same[1:] else same[0] for same in showings]
+
+
+def _merged(showings: list[Line]) -> Line:
+    first, said = showings[0], _said(showings[0])
+    starts = [(0, first.start_s)]
+    for line in showings:
+        if line.highlight > starts[-1][0] and line.start_s > starts[-1][1]:
+            starts.append((line.highlight, line.start_s))
+    pieces = [(at, said[begin:end]) for (begin, at), (end, _) in pairwise([*starts, (len(said), 0)])]
+    is_by_word = all(len(piece.split()) == 1 for _, piece in pieces)
+    return first._replace(end_s=max(line.end_s for line in showings), pieces=pieces if is_by_word else first.pieces)
+
+
+def _with_speakers(lines: list[Line]) -> Iterator[Line]:
+    """A name holds until the next. SRT has no place for one, so Zoom and podcasts write it before the words."""
+    labels = [_LABEL.match(line.pieces[0][1]) for line in lines]
+    counts = Counter(label[1] for label in labels if label)
+    # `Note:` and `Chapter One:` are speech. A conversation has names on most cues, or early on and then again.
+    is_conversation = counts.total() * 2 > max(len(lines), 2) or (any(labels[:3]) and max(counts.values()) > 1)
+    names = {name for name, count in counts.items() if count > 1 or _FULL_NAME.fullmatch(name) or all(labels)}
+    if not is_conversation or any(line.speaker for line in lines):
+        names.clear()
+    speaker = None
+    for line, label in zip(lines, labels, strict=True):
+        if label and label[1] in names:
+            (at, first), *rest = line.pieces
+            line = line._replace(pieces=[(at, first[label.end() :]), *rest], speaker=label[1])
+        if line.speaker is not None:
+            speaker = text.shorten(text.clean(line.speaker), 100) or None
+        if text.clean(_said(line)):
+            yield line._replace(speaker=speaker)
 
 
 def _timed_words(start: float, end: float, pieces: list[tuple[float, str]]) -> tuple[Span, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from yt_assets import text
-from yt_assets.records import Cue, Span
+from yt_assets.records import Cue, Span, with_speakers
 
 LONG_PAUSE_S = 2.0
 _MAX_SIZE = {True: 600, False: 160}  # with and without punctuation
@@ -22,7 +22,7 @@ _OPENER = re.compile(r"so|and|but|now|okay|because|well|then|그래서|그리고
 def sentences_of(cues: Sequence[Cue]) -> list[Span]:
     join = word_joiner(cues)
     return [
-        Span(words[0].start_s, max(word.end_s for word in words), join([word.text for word in words]))
+        Span(words[0].start_s, max(word.end_s for word in words), join([word.text for word in words]), words[0].speaker)
         for words in sentence_words(cues)
     ]
 
@@ -31,7 +31,8 @@ def sentence_words(cues: Sequence[Cue]) -> list[list[Span]]:
     words = [word for cue in cues for word in words_of(cue)]
     punctuated = sum(bool(_FULL_STOP.search(word.text)) for word in words) * 60 > len(words)
     cue_ends = {cue.end_s for cue in cues if not cue.words}
-    return [part for run in _runs(words, punctuated) for part in _bounded(run, _MAX_SIZE[punctuated], cue_ends)]
+    parts = [part for run in _runs(words, punctuated) for part in _bounded(run, _MAX_SIZE[punctuated], cue_ends)]
+    return sorted(parts, key=lambda part: part[0].start_s)  # someone may speak during another's cue
 
 
 def word_joiner(cues: Sequence[Cue]) -> Callable[[list[str]], str]:
@@ -42,10 +43,12 @@ def word_joiner(cues: Sequence[Cue]) -> Callable[[list[str]], str]:
 def words_of(cue: Cue) -> Sequence[Span]:
     """The cue's words. Where the source did not time them, they share its time by length."""
     if cue.words:
-        return cue.words
+        return [word._replace(speaker=cue.speaker) for word in cue.words] if cue.speaker else cue.words
     step = (cue.end_s - cue.start_s) / max(len(cue.text), 1)
     return [
-        Span(round(cue.start_s + word.start() * step, 3), round(cue.start_s + word.end() * step, 3), word[0])
+        Span(
+            round(cue.start_s + word.start() * step, 3), round(cue.start_s + word.end() * step, 3), word[0], cue.speaker
+        )
         for word in _WORD.finditer(cue.text)
     ]
 
@@ -61,6 +64,7 @@ def _runs(words: list[Span], punctuated: bool) -> Iterator[list[Span]]:
         if (
             ends_sentence(word.text)
             or following.text.startswith(">>")  # a change of speaker
+            or following.speaker != word.speaker
             or pause >= (LONG_PAUSE_S if punctuated else LONG_PAUSE_S / 2)
             or (not punctuated and _KOREAN_ENDING.search(word.text))
         ):
@@ -91,10 +95,11 @@ def _bounded(words: list[Span], max_size: int, cue_ends: set[float]) -> Iterator
 
 
 def paragraphs_of(cues: Sequence[Cue], length_s: float = 20) -> list[Span]:
-    paragraphs: list[Span] = []
+    """For reading, so the speakers' names are in the text."""
+    paragraphs: list[list[Span]] = []
     for sentence in sentences_of(cues):
-        if paragraphs and sentence.end_s - paragraphs[-1].start_s < length_s:
-            before = paragraphs.pop()
-            sentence = Span(before.start_s, sentence.end_s, f"{before.text} {sentence.text}")
-        paragraphs.append(sentence)
-    return paragraphs
+        if paragraphs and sentence.end_s - paragraphs[-1][0].start_s < length_s:
+            paragraphs[-1].append(sentence)
+        else:
+            paragraphs.append([sentence])
+    return [Span(own[0].start_s, max(each.end_s for each in own), with_speakers(own)) for own in paragraphs]

@@ -114,7 +114,12 @@ class YouTube(Subscribable):
         if typed == _ACCOUNT:
             return [self._account()]
         if file := existing_file(typed):  # an export is trusted, and a typed link is checked
-            return [self._subscription(link, title, check=False) for link, title in exports.read_subscriptions(file)]
+            listed = [(parse_link(address), title) for address, title in exports.read_subscriptions(file).entries]
+            return [
+                self._subscription(link, title, check=False)
+                for link, title in listed
+                if isinstance(link, ChannelLink | PlaylistLink)
+            ]
         link = parse_link(typed)
         return [self._subscription(link, None, check=True)] if isinstance(link, ChannelLink | PlaylistLink) else []
 
