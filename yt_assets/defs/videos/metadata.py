@@ -58,13 +58,13 @@ def failure_observations(video: Video) -> Iterator[dg.AssetObservation]:
     """
     assert video.failure
     retry_at, is_permanent = video.failure.retry_at, video.failure.kind is FailureKind.PERMANENT
-    facts = {name: fact for name, fact in _about(video).items() if fact is not None} | {
-        "failure": video.failure.kind.value,
+    facts: dict[str, Any] = {
         "cause": video.failure.message,
+        "failure": video.failure.kind.value,
         "next try": dg.MetadataValue.timestamp(retry_at)
         if retry_at
         else f"When you materialize it again{'' if is_permanent else ', sign in or set a proxy'}.",
-    }
+    } | {name: fact for name, fact in _about(video).items() if fact is not None}
     for stage in (Stage.DISCOVERED, *(each for each in STAGES if not video.stage.reached(each))):
         yield dg.AssetObservation(stage.value, partition=video.video_id, metadata=facts)
 
