@@ -117,7 +117,9 @@ def test_only_what_is_out_of_date_is_done_again(ui, youtube):
     after = {stage: ui.facts(stage, "pastedlink1") for stage in STAGES}
     assert [stage for stage in STAGES if after[stage] != before[stage]] == ["chunked", "embedded"]
     assert after["embedded"]["chunks"] == 20 > before["embedded"]["chunks"]
-    run = ui.materialize(["chunked", "embedded"], "pastedlink1")
+    run = ui.materialize(["transcribed", "chunked", "embedded", "subtitle_files"], "pastedlink1")
+    assert ui.colours("subtitle_files") == {"pastedlink1": "green"}
+    assert ui.facts("transcribed", "pastedlink1")["cues"] == 20
     assert ui.facts("chunked", "pastedlink1")["run"] == ui.facts("embedded", "pastedlink1")["run"] == run["id"]
     assert api.search("number 7").hits and not youtube.requests()
 

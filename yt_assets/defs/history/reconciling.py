@@ -72,16 +72,17 @@ def _documents(home: Path) -> Iterator[dg.AssetMaterialization]:
             yield from [metadata.summary_materialization(summary)] if summary else []
 
 
-def withdraw_plans(home: Path, run_id: str) -> None:
+def withdraw_plans(home: Path, run_id: str, is_over: bool) -> None:
     """Only a stage that a failure keeps a video from is red, and not one that was never tried or is up to date."""
-    plans = {key: plan for key, plan in event_store.unfulfilled_plans(home, run_id).items() if plan[0] in STAGES}
+    plans = event_store.unfulfilled_plans(home, run_id)
+    plans = {key: plan for key, plan in plans.items() if is_over or plan[0] in STAGES}
     if not plans:
         return
     with open_library(home) as db:
         found = videos.find(db, list({video_id for _, video_id in plans.values()}))
 
     def is_red(stage: str, video: Video | None) -> bool:
-        return bool(video and video.failure and not video.stage.reached(Stage(stage)))
+        return bool(video and video.failure and stage in STAGES and not video.stage.reached(Stage(stage)))
 
     untried = [key for key, (stage, video_id) in plans.items() if not is_red(stage, found.get(video_id))]
     event_store.delete_events(home, untried)
@@ -93,7 +94,7 @@ def end_dead_runs(instance: dg.DagsterInstance, settings: Settings) -> None:
         with open_library(settings.home) as db:
             queue.record_interruption(db, settings, ids, [key for key in ids if downloads.is_begun(settings, key)])
             failed = [video for video in videos.find(db, ids).values() if video.failure]
-        withdraw_plans(settings.home, run.run_id)
+        withdraw_plans(settings.home, run.run_id, is_over=True)
         for observation in (each for video in failed for each in metadata.failure_observations(video)):
             instance.report_runless_asset_event(observation)
         instance.report_run_failed(run, "Its process was killed. The videos that it left are still waiting.")

@@ -13,9 +13,16 @@ from yt_assets.library import translations
 from yt_assets.records import Outcome, Stage, now
 from yt_assets.subtitles import exporting, script
 
+_PER_RUN = 20  # unlike the stages' number, so a backfill gives these runs of their own
+
 
 @dg.asset(
-    group_name="documents", kinds={"file"}, deps=[Stage.TRANSCRIBED.value], output_required=False, **partitions.BY_VIDEO
+    group_name="documents",
+    kinds={"file"},
+    deps=[Stage.TRANSCRIBED.value],
+    output_required=False,
+    partitions_def=partitions.video_partitions,
+    backfill_policy=dg.BackfillPolicy.multi_run(_PER_RUN),
 )
 def subtitle_files(context: dg.AssetExecutionContext, library: LibraryResource) -> Iterator[Any]:
     """A video's SRT and VTT files, in the spoken language and in each language whose translation is complete."""

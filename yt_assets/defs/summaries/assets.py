@@ -28,7 +28,8 @@ class SummaryConfig(dg.Config):
     deps=[Stage.EMBEDDED.value],
     output_required=False,
     metadata=metadata.table("summaries", video_id="VARCHAR", summary_md="VARCHAR", highlights="JSON", qa="JSON"),
-    **partitions.BY_VIDEO,
+    partitions_def=partitions.video_partitions,
+    backfill_policy=dg.BackfillPolicy.multi_run(_PER_RUN),
 )
 def summarized(
     context: dg.AssetExecutionContext,

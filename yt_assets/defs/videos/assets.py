@@ -56,7 +56,8 @@ class IngestConfig(dg.Config):
     ],
     group_name="videos",
     can_subset=True,
-    **partitions.BY_VIDEO,
+    partitions_def=partitions.video_partitions,
+    backfill_policy=dg.BackfillPolicy.multi_run(partitions.BATCH_SIZE),
 )
 def ingest_videos(
     context: dg.AssetExecutionContext,
@@ -67,7 +68,7 @@ def ingest_videos(
     embedder: EmbedderResource,
     watcher: dg.ResourceParam[Watcher],
 ) -> Iterator[Any]:
-    # This yields no Output, which would turn the whole range green.
+    # Each video gets events of its own, since an Output would turn the whole range green.
     settings = library.settings
     background = config.background and not context.run.parent_run_id  # a person who re-executes a run is waiting
     if background:
@@ -94,22 +95,34 @@ def ingest_videos(
                 else:
                     yield from _report_stage(context, event)
     finally:
-        reconciling.withdraw_plans(settings.home, context.run.run_id)
+        reconciling.withdraw_plans(settings.home, context.run.run_id, any(each.failure for each in outcomes))
         partitions.unregister(settings.home, [each.video_id for each in outcomes if each.status == "skipped"])
     yield from typed_keys.report_to_backfill(context, named, outcomes)
     partitions.fail_if_any(outcomes)
+    yield from _start_later_steps(context, ids)
 
 
 def _report_stage(context: dg.AssetExecutionContext, event: Reached) -> Iterator[dg.AssetMaterialization]:
     """A stage that was up to date keeps the event of the run that did the work."""
     made = metadata.materialization(event.stage, event.overview, event.seconds)
-    if event.seconds is None:
-        this_one = dg.AssetRecordsFilter(made.asset_key, asset_partitions=[event.overview.video.video_id])
-        for record in context.instance.fetch_materializations(this_one, limit=1).records:
-            if partitions.is_backfill(context.run) and record.asset_materialization:  # it counts only its own
-                yield record.asset_materialization
-            return
-    yield made
+    earlier = _latest(context, made.asset_key, event.overview.video.video_id) if event.seconds is None else None
+    if not earlier or partitions.is_backfill(context.run):  # which counts only the events of its own runs
+        yield earlier or made
+
+
+def _start_later_steps(context: dg.AssetExecutionContext, ids: list[str]) -> Iterator[Any]:
+    """Dagster skips the run's other assets without an Output. The real events follow it, to stay the newest."""
+    graph, others = context.job_def.asset_layer, context.run.asset_selection or set()
+    for asset in context.selected_asset_keys:
+        if (graph.get(asset).child_keys - context.selected_asset_keys) & others:
+            real = [_latest(context, asset, video_id) for video_id in ids]
+            yield dg.MaterializeResult(asset_key=asset)
+            yield from filter(None, real)
+
+
+def _latest(context: dg.AssetExecutionContext, asset: dg.AssetKey, video_id: str) -> dg.AssetMaterialization | None:
+    found = context.instance.fetch_materializations(dg.AssetRecordsFilter(asset, asset_partitions=[video_id]), limit=1)
+    return next((record.asset_materialization for record in found.records), None)
 
 
 def _report_outcome(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import TypedDict
 
 import dagster as dg
 
@@ -18,14 +17,6 @@ video_partitions = dg.DynamicPartitionsDefinition(name=NAME)
 FROM_QUEUE = {"yt/keys": "from the queue"}
 _KEYS_PER_STATEMENT = 10_000  # Dagster binds each, and most builds of SQLite take 32,766
 _RANGE_START, _RANGE_END = "dagster/asset_partition_range_start", "dagster/asset_partition_range_end"
-
-
-class _Partitioning(TypedDict):
-    partitions_def: dg.DynamicPartitionsDefinition
-    backfill_policy: dg.BackfillPolicy
-
-
-BY_VIDEO = _Partitioning(partitions_def=video_partitions, backfill_policy=dg.BackfillPolicy.multi_run(BATCH_SIZE))
 
 
 def register(instance: dg.DagsterInstance, home: Path, ids: Sequence[str]) -> None:
