@@ -16,7 +16,7 @@ from yt_assets.errors import FailureKind, NotFoundError, SourceError, UsageError
 
 MAX_TEXT_FILE_MB = 100
 _NEARLY_FULL_BYTES = 10_000_000
-_ASCII_LINE = re.compile(rb"(?<![^\r\n])[^\r\n\x1b\x80-\xff]*(?:[\r\n]|\Z)")
+_ASCII_LINE = re.compile(rb"(?<![^\r\n])[^\r\n\x80-\xff]*(?:[\r\n]|\Z)")
 _AS_LIKELY = 0.8
 
 
@@ -124,7 +124,7 @@ def _likeliest_encodings(content: bytes, name: str) -> list[str]:
     # Plain lines read alike in every encoding and would outweigh the few that tell, so only some of their words stay.
     sample = _ASCII_LINE.sub(b"", content) + b" ".join(re.findall(rb"[a-z]{2,}", content[:5000]))[:45]
     found = chardet.detect_all(
-        content if b"\0" in content else sample,  # UTF-16 has no such lines
+        content if b"\0" in content or b"\x1b$" in content else sample,  # UTF-16 and ISO-2022 only look plain
         ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         exclude_encodings=["shift_jis_2004"],  # it would tie with Windows' own cp932

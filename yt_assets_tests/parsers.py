@@ -77,7 +77,12 @@ def _captions(content, _):
     cues = parse_captions(content)
     assert all(first.start_s <= second.start_s for first, second in pairwise(cues))
     for cue in cues:
-        assert cue.text and _is_safe(cue.text) and 0 <= cue.start_s <= cue.end_s <= MAX_DURATION_S
+        assert (
+            cue.text
+            and _is_safe(cue.text)
+            and _is_safe(cue.speaker)
+            and 0 <= cue.start_s <= cue.end_s <= MAX_DURATION_S
+        )
         assert all(cue.start_s <= word.start_s <= word.end_s + 0.001 <= cue.end_s + 0.001 for word in cue.words)
     sentences = sentences_of(cues)
     assert [each for chunk in chunks_of(sentences, [], 25) for each in chunk.sentences] == sentences
@@ -141,6 +146,11 @@ PARSERS = {
             "a<00:00:01.500><c> b</c><00:00:02.000><c>c</c>\n",
             "0:00:01.000,0:00:02.000\nHello\n",
             json.dumps(_JSON3),
+            json.dumps({"segments": [{"speaker": "A", "startTime": 0.5, "endTime": 1, "body": "I"}] * 5}),
+            "0:0:1.5 --> 0:0:2.250\nAl: <u>a</u> b\n\n0:0:2.250 --> 0:0:3.0\nAl: a <u>b</u> <v Bo>c\n",
+            "<SAMI><SYNC Start=10><P Class=A>a<br>b<P Class=B>c<SYNC Start=900><P Class=A>&nbsp;",
+            "[Events]\nDialogue: 0,0:00:01.00,0:00:03.50,Default,Al,0,0,0,,{\\i1}a\\Nb\n",
+            '<tt xmlns="http://www.w3.org/ns/ttml"><body><div><p begin="1s" dur="2s">a<br/>b</p></div></body></tt>',
         ],
     ),
     "subscriptions": Parser(
@@ -148,6 +158,7 @@ PARSERS = {
         [
             f'Channel Id,Channel Url,Channel Title\n{CHANNEL},{_CHANNEL_URL},"A, b"\n',
             json.dumps({"subscriptions": [{"url": _CHANNEL_URL, "name": "A"}]}),
+            f"- @a (b), youtube.com/c\nhttps://example.org/feed\n{CHANNEL}\n",
             json.dumps([{"snippet": {"title": "A", "resourceId": {"channelId": CHANNEL}}}]),
             f'<opml><outline text="A" xmlUrl="https://www.youtube.com/feeds/videos.xml?channel_id={CHANNEL}"/></opml>',
         ],

@@ -210,6 +210,7 @@ def test_languages(words, lang):
         ("The Poincaré map", "cp1252"),
         ("字幕制作：张三", "gbk"),
         ("Перевод: Иван", "cp1251"),
+        ("In \x1b[31mred", "ascii"),
         ("The end.\x1a", "ascii"),
     ],
 )

@@ -10,7 +10,7 @@ from yt_assets.documents.quotes import QuoteFinder
 from yt_assets.errors import UsageError
 from yt_assets.ingest import requests
 from yt_assets.ingest.batch import Batch, Finished
-from yt_assets.library import videos
+from yt_assets.library import made_files, videos
 from yt_assets.library.database import open_library
 from yt_assets.records import Cue, Transcript, Watcher
 from yt_assets.sources import files, folders
@@ -130,9 +130,15 @@ def test_of_several_languages_the_named_one_wins_then_the_preferred_then_the_spo
     assert api.show(str(film)).transcript_lang == "ko"
 
 
-def test_a_translation_that_we_exported_is_not_taken_for_the_speech(tmp_path, home):
-    from yt_assets.library import made_files
+def test_subtitles_in_the_users_language_become_the_translation(tmp_path, monkeypatch):
+    monkeypatch.setenv("YT_LANGUAGE", "ko")
+    (tmp_path / "film.smi").write_bytes(BILINGUAL_SMI.encode("cp949"))
+    fetch(sound(tmp_path / "film.wav"))
+    first = api.sql("SELECT lang, source, text FROM translations ORDER BY start_s").rows[0]
+    assert tuple(first) == ("ko", "Today we are baking bread.", "오늘은 빵을 굽습니다.")
 
+
+def test_a_translation_that_we_exported_is_not_taken_for_the_speech(tmp_path, home):
     fetch(talk := sound(tmp_path / "talk.wav"))
     made_files.write(home, tmp_path / "talk.ko.srt", srt([KOREAN]))
     fetch(talk, force=True)

@@ -8,12 +8,12 @@ from yt_assets.ingest.downloads import Receipt
 from yt_assets.library import chunks, queue, subscriptions, subtitle_files, transcripts, translations, videos
 from yt_assets.library.database import open_library
 from yt_assets.library.subtitle_files import SubtitleFile
-from yt_assets.records import Method, Progress, Stage, Transcript, Video
+from yt_assets.records import Cue, Method, Progress, Stage, Transcript, Video
 from yt_assets.settings import Settings
 from yt_assets.sources.base import Download, Source
 from yt_assets.sources.files import fingerprint
 from yt_assets.speech.transcriber import Transcriber
-from yt_assets.transcripts.captions import parse_captions, read_tracks
+from yt_assets.transcripts.captions import read_tracks
 from yt_assets.transcripts.chunking import chunks_of
 from yt_assets.transcripts.sentences import sentences_of
 
@@ -81,10 +81,19 @@ def _read_captions(found: Download, encoding: str | None) -> Transcript:
     return replace(next((each for each in tracks if each.lang == found.lang), tracks[0]), source=found.kind)
 
 
+def _translated_cues(found: Download, encoding: str | None) -> list[Cue]:
+    if not found.translation:
+        return []
+    lang, path = found.translation
+    tracks = read_tracks(path, lang, encoding if path.parent == found.path.parent else None)
+    return next((each.cues for each in tracks if each.lang == lang), [])
+
+
 def _store(settings: Settings, receipt: Receipt, transcript: Transcript, read: SubtitleFile) -> None:
     metadata, video_id = receipt.metadata, receipt.metadata.video_id
     if transcript.cues and not metadata.duration_s:
         metadata = replace(metadata, duration_s=round(transcript.cues[-1].end_s))
+    translated = _translated_cues(receipt.download, read.encoding)
     with open_library(settings.home) as db:
         if not transcript.cues and (earlier := transcripts.as_heard(db, video_id)) and earlier.cues:
             raise SourceError(FailureKind.PERMANENT, "No speech was heard, so the earlier transcript is kept.")
@@ -94,8 +103,7 @@ def _store(settings: Settings, receipt: Receipt, transcript: Transcript, read: S
         if transcript.cues and receipt.download.translation:
             from yt_assets.subtitles import human_tracks  # few videos have one, and it is slow to load
 
-            lang, path = receipt.download.translation
-            human_tracks.store(db, video_id, lang, parse_captions(path.read_text("utf-8")))
+            human_tracks.store(db, video_id, receipt.download.translation[0], translated)
         if metadata.fingerprint:
             subtitle_files.put(db, video_id, read)
         queue.clear(db, video_id)

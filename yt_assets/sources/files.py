@@ -57,6 +57,7 @@ class Files:
 
     def __init__(self, settings: Settings) -> None:
         self._home = settings.home
+        self._language = text.base_language(settings.language)
         self._preferred = [text.base_language(each.strip()) for each in settings.caption_langs.split(",")]
 
     def accepts(self, typed: str) -> bool:
@@ -88,12 +89,13 @@ class Files:
             if method == "captions":
                 raise NoCaptionsError
             return Download(path, "whisper")
-        for lang in (*self._preferred, spoken):
-            if lang and lang in by_language:
-                return by_language[lang]
-        if len(by_language) > 1 and is_recording and method == "auto" and spoken is None and _probe(path).has_sound:
+        wanted = [lang for lang in (*self._preferred, spoken) if lang and lang in by_language]
+        can_listen = is_recording and method == "auto" and spoken is None
+        if not wanted and len(by_language) > 1 and can_listen and _probe(path).has_sound:
             return Download(path, "whisper", needs_language=True)
-        return next(iter(by_language.values()))
+        chosen = by_language.pop([*wanted, *by_language][0])
+        other = by_language.get(self._language)
+        return replace(chosen, translation=(self._language, other.path)) if other else chosen
 
     def _captions(self, video: Video, path: Path, folder: Path, progress: Progress) -> dict[str | None, Download]:
         """For each language the first to be had: in the file that was chosen, else beside or inside the recording."""
@@ -182,12 +184,14 @@ def _digest(path: Path, state: object) -> str:
 
 def _content_of(home: Path, path: Path) -> str:
     """Its fingerprint. A recording that is untouched since it was added is not read again, as it may be gigabytes."""
+    if is_subtitle_file(path):
+        return fingerprint(path)
     state = path.stat()
     with suppress(OverflowError, ValueError), open_library(home) as db:
         touched = datetime.fromtimestamp(max(state.st_mtime, state.st_ctime), UTC)
         untouched = "SELECT min(fingerprint) FROM videos WHERE url = ? AND published = ? AND added_at > ?"
         known: str | None = value(db, untouched, path.as_uri(), stored(_saved_at(path)), stored(touched))
-        if known and not is_subtitle_file(path):
+        if known:
             return known
     return fingerprint(path)
 

@@ -19,9 +19,9 @@ NO_TEXT = "Its captions have no text. Check that it is the right file."
 _SLOW_SPEECH_S = 0.12  # for each unit of `text.size`
 _WORDS_PER_CUE = 14
 _WORD_TIME = re.compile(rf"<({CLOCK})>")
-_VOICE = re.compile(r"<v(?:\.[^<> ]{0,200})? ([^<>]{1,200})>", re.I)
+_VOICE = re.compile(r"<v(?:\.[^<>\s]{0,200})?\s([^<>]{1,200})>", re.I)
 _MARKUP = re.compile(
-    r"<r[tp]>[^<]*|</?(?:[biusc]|ruby|rt|rp)(?:\.[^<>]{0,200})?>|</?(?:v|lang|font|span)(?:[ .][^<>]{0,200})?>"
+    r"<r[tp]>[^<]*|</?(?:[biusc]|ruby|rt|rp)(?:\.[^<>]{0,200})?>|</?(?:v|lang|font|span)(?:[\s.][^<>]{0,200})?>"
     r"|\{\\[^{}]{0,2000}\}",
     re.I,
 )

@@ -2,7 +2,9 @@
 
 import html
 import json
+import logging
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -179,6 +181,7 @@ def ass_rows(dialogue: str) -> list[str]:
 def _ass(content: str) -> list[list[Caption]]:
     import pysubs2
 
+    warnings.filterwarnings("ignore", module="pysubs2")  # of margins and styles, which we do not use
     events = pysubs2.SSAFile.from_string(content, "ass" if "[v4 styles]" not in content.lower() else "ssa")
     shown = [event for event in events if not event.is_comment]
     return [[Caption(max(e.start, 0) / 1000, e.end / 1000, ass_rows(e.text), e.name) for e in shown]]
@@ -218,12 +221,10 @@ def _until_replaced(syncs: list[tuple[float, str]]) -> Iterator[Caption]:
 
 
 def _ttml(content: str) -> list[list[Caption]]:
-    import logging
-
     from ttconv import model
     from ttconv.imsc.reader import to_model
 
-    logging.getLogger("ttconv").setLevel(logging.CRITICAL)  # it reports every style that it does not know
+    logging.getLogger("ttconv").setLevel(logging.CRITICAL + 1)  # it reports every style that it does not know
     tracks: dict[str, list[Caption]] = {}
 
     def words(element: Any) -> str:

@@ -66,7 +66,7 @@ def read_subscriptions(path: Path) -> Export:
             if address := _address(written):
                 entries[address] = entries.get(address) or text.clean(title or "") or None
             else:
-                unusable.append(f"{place}: {text.shorten(text.clean(written or title or ''), 100)}")
+                unusable.append(f"{place}: {text.shorten(text.clean(written or title or 'no address'), 100)}")
     except _DAMAGE as error:
         raise _unreadable(path, f"is damaged ({text.shorten(text.clean(str(error)), 100)}). Export it again") from error
     if not entries:
@@ -155,6 +155,10 @@ def _links_in(cell: str) -> list[str]:
 
 def read_watch_history(path: Path) -> list[Metadata]:
     """Takeout's JSON or HTML, newest first, each video once and without the adverts."""
+    if zipfile.is_zipfile(path):
+        raise _unreadable(
+            path, "is a zip file. Unpack it and give its watch-history file. For channels, use `subscribe`"
+        )
     content = read_text(path).lstrip("\ufeff").strip()
     try:
         entries = _watched_in_html(content) if content[:1] == "<" else map(_watched, json.loads(content))
