@@ -3,6 +3,7 @@
 - An open file cannot be replaced, renamed or deleted, nor can its folder be renamed. Virus scanners open new files too.
 - A file that is being replaced or deleted cannot be opened.
 - A mapped file cannot be replaced, deleted or shortened until it is unmapped, which may be hours later.
+- DuckDB cannot open a file for writing while anyone else has it open.
 - A read-only file cannot be deleted.
 
 So a small file is read in one go with `read_bytes`, and `replace` and `remove` wait for such readers. A file that
@@ -21,8 +22,8 @@ from typing import TypeVar
 
 _T = TypeVar("_T")
 PATIENCE_S = 10.0 if sys.platform == "win32" else 0.0
-# tantivy replaces its own files, and gives Windows' codes only in words. From its threads it gives not even those.
-_IN_USE = r"\(os error (5|32)\)|Os \{ code: (5|32),|io::Error most likely"
+# How tantivy, its threads and DuckDB say it. They have no class for it, and Windows' own words are translated.
+_IN_USE = r'\(os error (5|32)\)|Os \{ code: (5|32),|io::Error most likely|^IO Error: Cannot open file "'
 
 
 def retrying(action: Callable[[], _T]) -> _T:
@@ -31,9 +32,10 @@ def retrying(action: Callable[[], _T]) -> _T:
     while True:
         try:
             return action()
-        except (PermissionError, ValueError) as error:
+        except Exception as error:
             deadline = deadline or time.monotonic() + PATIENCE_S
-            if time.monotonic() >= deadline or (isinstance(error, ValueError) and not re.search(_IN_USE, str(error))):
+            is_in_use = isinstance(error, PermissionError) or re.search(_IN_USE, str(error))
+            if not is_in_use or time.monotonic() >= deadline:
                 raise
         time.sleep(pause_s)
         pause_s = min(pause_s * 1.5, 0.05)

@@ -1,11 +1,15 @@
 import mmap
+import os
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from yt_assets import file_sharing
+from yt_assets import api, file_sharing
 from yt_assets.files import write_atomically
 from yt_assets_tests.conftest import link
+from yt_assets_tests.youtube import srt
 
 
 def test_a_write_waits_for_a_reader_and_gives_up_on_a_lasting_refusal(tmp_path, monkeypatch):
@@ -31,6 +35,22 @@ def test_removing_a_link_spares_what_it_points_to(tmp_path):
     link(tmp_path / "link", note.parent)
     assert file_sharing.remove_if_unused(tmp_path / "link")
     assert note.exists()
+
+
+def test_a_fetch_waits_for_whoever_has_one_of_its_files_open(home, tmp_path, monkeypatch):
+    """As a virus scanner or a server does. The reader lets go once the fetch has had to wait."""
+
+    def fetch(word):
+        (tmp_path / f"{word}.srt").write_text(srt([f"The {word} knows."]), "utf-8")
+        return api.fetch(f"{word}.srt").exit_code
+
+    fetch("first")
+    monkeypatch.setattr(file_sharing, "time", SimpleNamespace(monotonic=time.monotonic, sleep=lambda _: reader.close()))
+    for word, name in {"wombat": "library.duckdb", "quokka": "meta.json", "numbat": ".managed.json"}.items():
+        with next(home.rglob(name)).open("rb") as reader:
+            assert fetch(word) == 0
+            assert reader.closed == (os.name == "nt")
+        assert api.search(word).hits[0].title == word
 
 
 def test_read_only_files_are_removed(tmp_path):

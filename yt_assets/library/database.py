@@ -127,7 +127,8 @@ def attached(db: Connection, path: Path) -> Iterator[None]:
 @contextmanager
 def _attached(db: Connection, path: Path) -> Iterator[None]:
     # Closing rewrites each table's last row group, so the groups are small. The option does not persist.
-    db.execute(f"ATTACH {quoted(path)} AS library (ROW_GROUP_SIZE 2048, STORAGE_VERSION 'v1.5.0'); USE library")
+    attach = f"ATTACH {quoted(path)} AS library (ROW_GROUP_SIZE 2048, STORAGE_VERSION 'v1.5.0'); USE library"
+    file_sharing.retrying(lambda: db.execute(attach))
     try:
         db.begin()
         yield
