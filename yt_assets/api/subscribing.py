@@ -10,6 +10,7 @@ from yt_assets import days, settings, text
 from yt_assets.api.arguments import Day, check_count, parse_day
 from yt_assets.errors import UsageError
 from yt_assets.ingest import subscriptions as following
+from yt_assets.ingest.subscriptions import Subscribed as Subscribed
 from yt_assets.library.database import open_library
 from yt_assets.library.subscriptions import Subscription, everything
 from yt_assets.records import Watcher
@@ -25,8 +26,11 @@ def subscribe(
     title_filter: str | None = None,
     since: Day = None,
     watcher: Watcher | None = None,
-) -> list[Subscription]:
-    """Follow channels, playlists, or everything in an export file. Subscribing again changes the rules given."""
+) -> Subscribed:
+    """Follow channels, playlists, podcast feeds, or everything in an export. Subscribing again changes the rules given.
+
+    The result is a list of subscriptions. Of several, one that cannot be read is in its `failed` and stops no other.
+    """
     if min_duration_s is not None and min_duration_s < 0:
         raise UsageError("The minimum duration cannot be negative.")
     if (start := parse_day(since, "since")) and start > days.today() + timedelta(days=1):
@@ -62,7 +66,7 @@ class ListedVideo:
 
 
 def channel_list(url: str, limit: int = 20, after: Day = None, before: Day = None) -> list[ListedVideo]:
-    """A channel's or playlist's videos, without storing them. Beyond a channel's newest 15, dates are approximate."""
+    """A channel's, playlist's or feed's videos, unstored. Beyond a channel's newest 15, dates are approximate."""
     check_count(limit, "limit")
     first, last = parse_day(after, "after"), parse_day(before, "before")
     with closing(Sources(settings.load())) as sources:

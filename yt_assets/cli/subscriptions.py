@@ -8,13 +8,14 @@ import typer
 from yt_assets import api, days, text
 from yt_assets.cli.output import DAY_HELP, AsJson, length, report, row, warn
 from yt_assets.cli.progress import watching
+from yt_assets.records import exit_code_of
 
 commands = typer.Typer()
 
 
 @commands.command()
 def subscribe(
-    sources: Annotated[list[str], typer.Argument(help="Channels, @handles, playlists, or export files.")],
+    sources: Annotated[list[str], typer.Argument(help="Channels, @handles, playlists, feeds, or exports.")],
     min_duration: Annotated[int | None, typer.Option(help="The shortest video, in seconds (120 at first).")] = None,
     shorts: Annotated[bool | None, typer.Option(help="Take Shorts (not at first).")] = None,
     streams: Annotated[bool | None, typer.Option(help="Take past live streams (not at first).")] = None,
@@ -24,7 +25,7 @@ def subscribe(
     since: Annotated[str | None, typer.Option(help=f"How far back to start (7d at first): {DAY_HELP}")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Follow channels or playlists. Subscribe again to change the rules."""
+    """Follow channels, playlists or podcasts. Subscribe again to change the rules."""
     with watching() as watcher:
         followed = api.subscribe(
             sources,
@@ -36,6 +37,9 @@ def subscribe(
             watcher=watcher,
         )
     report(as_json, followed, (row("subscribed", each.subscription_id, each.title) for each in followed))
+    for problem in followed.failed:
+        warn(f"{problem.video_id}{f' ({problem.title})' if problem.title else ''}: failed: {problem.message}")
+    raise typer.Exit(exit_code_of(followed.failed, len(followed) + len(followed.failed)))
 
 
 @commands.command()
@@ -86,7 +90,7 @@ def discover(
 
 @commands.command()
 def channel_list(
-    url: Annotated[str, typer.Argument(help="A channel, an @handle or a playlist.")],
+    url: Annotated[str, typer.Argument(help="A channel, an @handle, a playlist or a feed.")],
     limit: Annotated[int, typer.Option("--limit", "-n", help="At most this many.")] = 20,
     after: Annotated[str | None, typer.Option("--from", help=f"Published on or after: {DAY_HELP}")] = None,
     before: Annotated[str | None, typer.Option("--to", help="Published on or before this day.")] = None,

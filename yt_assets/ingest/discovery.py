@@ -49,13 +49,13 @@ def poll_subscriptions(
     with locked(settings.home / "locks" / "polling"):
         with open_library(settings.home) as db:
             due = [each for each in followed(db, settings) if is_due(each, settings) or not background]
-            seen = subscriptions.seen(db)
+            seen, versions = subscriptions.seen(db), subscriptions.listing_versions(db)
         polls = []
         for stored in due:
             key, subscription = stored.subscription_id, overrides.applied_to(_with_possible_start(stored))
             has_other_rules = subscription != stored or overrides != Overrides()
             is_deep = deep or has_other_rules or stored.has_gap
-            polls.append(Poll(subscription, seen.get(key, {}), is_deep, has_other_rules))
+            polls.append(Poll(subscription, seen.get(key, {}), is_deep, has_other_rules, versions.get(key)))
         with (
             closing(Sources(settings, bulk=background, background=background)) as sources,
             ThreadPoolExecutor(_POLLS_AT_ONCE, "poll") as pool,
@@ -81,6 +81,7 @@ def _record(db: Connection, polls: list[tuple[Subscription, Poll]], overrides: O
     is_one_off = overrides != Overrides()
     discovery = Discovery(polled=len(polls))
     current = {each.subscription_id: each for each in subscriptions.everything(db)}
+    versions = subscriptions.listing_versions(db)
     alike: defaultdict[tuple[str | None, bool], list[str]] = defaultdict(list)
     for before, poll in polls:
         key, error = before.subscription_id, poll.error
@@ -92,6 +93,8 @@ def _record(db: Connection, polls: list[tuple[Subscription, Poll]], overrides: O
             discovery.new_ids += subscriptions.record_sightings(db, key, oldest_first, skipped, overrides)
         if poll.title and poll.title != before.title:
             subscriptions.name(db, key, poll.title)
+        if poll.version != versions.get(key):  # with the sightings, so that a killed poll skips nothing
+            subscriptions.set_listing_version(db, key, poll.version)
         if error:
             discovery.problems.append(Outcome.failed(key, error.kind, str(error), before.title))
         elif poll.subscription.since != before.since and not is_one_off:

@@ -17,6 +17,7 @@ class Poll:
     seen: dict[str, str | None]  # with why each was skipped
     deep: bool = False  # look past the videos already seen, back to the start
     has_other_rules: bool = False  # than those by which they were skipped
+    version: str | None = None  # of the listing that was last judged, and then of this one
     title: str | None = None
     wanted: dict[str, Metadata] = field(default_factory=dict)  # newest first
     skipped: dict[str, str] = field(default_factory=dict)
@@ -30,13 +31,16 @@ class Poll:
     def read(self, source: Subscribable) -> None:
         familiar, met = 0, set()
         try:
-            listing = source.poll(self.subscription, caught_up=lambda: familiar >= _FAMILIAR_IN_A_ROW)
+            listing = source.poll_if_changed(
+                self.subscription, lambda: familiar >= _FAMILIAR_IN_A_ROW, None if self.deep else self.version
+            )
             self.title = listing.title
             for entry in listing.entries:
                 if (video_id := entry.video.video_id) not in met:
                     met.add(video_id)
                     familiar = familiar + 1 if self._is_old(entry) or (video_id in self.seen and not self.deep) else 0
                     self._judge(entry)
+            self.version = listing.version
         except SourceError as error:
             self.error = error
 

@@ -11,7 +11,7 @@ from yt_assets.library import queue, videos
 from yt_assets.library.database import open_library
 from yt_assets.records import Metadata, Method, Outcome, Stage
 from yt_assets.settings import Settings
-from yt_assets.sources import files
+from yt_assets.sources import addresses, files
 from yt_assets.sources.registry import Sources
 
 
@@ -40,7 +40,7 @@ def request(
             try:
                 found += islice(source.list(typed), limit)
             except SourceError as error:
-                unreadable.append(Outcome.failed(typed, error.kind, str(error)))
+                unreadable.append(Outcome.failed(addresses.shown(typed), error.kind, str(error)))
     found = [files.identify(settings.home, each, force) if each.fingerprint else each for each in found]
     ids = list(dict.fromkeys(each.video_id for each in found))
     with open_library(settings.home) as db:

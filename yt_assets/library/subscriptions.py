@@ -7,13 +7,14 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from yt_assets.library import videos
-from yt_assets.library.database import LISTED, Connection, column, listed, records, stored
+from yt_assets.library.database import LISTED, Connection, column, listed, records, set_state, stored
 from yt_assets.records import Metadata, now
 
 DEFAULT_MIN_DURATION_S = 120
 DEFAULT_LOOK_BACK = timedelta(days=7)
 # Stored as reasons for skipping a video, so their wording is fixed.
 TOO_OLD, MEMBERS_ONLY = "it is from before the start", "it is members-only"
+_VERSION_OF = "listing version/"
 
 
 def default_start() -> datetime:
@@ -22,8 +23,8 @@ def default_start() -> datetime:
 
 @dataclass(frozen=True)
 class Subscription:
-    subscription_id: str  # a channel's or playlist's id, or "account" for the signed-in user's own feed
-    kind: Literal["channel", "playlist", "account"]
+    subscription_id: str  # a channel's, playlist's or feed's id, or "account" for the signed-in user's own feed
+    kind: Literal["channel", "playlist", "account", "podcast"]
     title: str | None
     since: datetime
     min_duration_s: int = DEFAULT_MIN_DURATION_S
@@ -92,6 +93,7 @@ def remove(db: Connection, subscription_id: str) -> list[str]:
     """Also drops the videos that were waiting for its sake alone, and returns their ids."""
     for table in ("subscriptions", "sightings"):
         db.execute(f"DELETE FROM {table} WHERE subscription_id = ?", [subscription_id])
+    db.execute("DELETE FROM state WHERE key = ?", [_VERSION_OF + subscription_id])
     return column(
         db,
         """DELETE FROM videos WHERE origin = 'subscription' AND stage = 'discovered'
@@ -137,6 +139,32 @@ def record_polls(db: Connection, ids: Sequence[str], error: str | None, has_gap:
         WHERE subscription_id IN {LISTED}""",
         [stored(now()), error, has_gap, not (error or has_gap), listed(ids)],
     )
+
+
+def listing_versions(db: Connection) -> dict[str, str]:
+    """Of the listings that were last judged, by subscription."""
+    rows = db.execute("SELECT key, value FROM state WHERE starts_with(key, ?)", [_VERSION_OF]).fetchall()
+    return {key.removeprefix(_VERSION_OF): version for key, version in rows if version}
+
+
+def set_listing_version(db: Connection, subscription_id: str, version: str | None) -> None:
+    set_state(db, _VERSION_OF + subscription_id, version or "")
+
+
+def relink(db: Connection, episodes: Sequence[Metadata], from_any_feed: bool) -> None:
+    """Give stored episodes the addresses that they have now. A feed cannot by itself take over another's episodes."""
+    db.execute(
+        """UPDATE videos SET url = e.url, channel_id = e.feed
+        FROM unnest(from_json(?, '[{"id": "VARCHAR", "url": "VARCHAR", "feed": "VARCHAR"}]')) AS t(e)
+        WHERE video_id = e.id AND if(channel_id = e.feed, videos.url != e.url, ?)""",
+        [json.dumps([{"id": e.video_id, "url": e.url, "feed": e.channel_id} for e in episodes]), from_any_feed],
+    )
+
+
+def ids_in_use(db: Connection) -> set[str]:
+    """Of every subscription, video and channel."""
+    sql = "SELECT subscription_id FROM subscriptions UNION SELECT unnest([video_id, channel_id]) FROM videos"
+    return set(column(db, sql))
 
 
 def set_start(db: Connection, subscription_id: str, since: datetime) -> None:

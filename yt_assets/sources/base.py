@@ -98,6 +98,7 @@ class Entry:
 class Listing:
     title: str | None
     entries: Iterator[Entry]  # each further page is requested only when it is reached
+    version: str | None = None  # by which the next poll can ask whether anything has changed
 
 
 @runtime_checkable
@@ -105,7 +106,11 @@ class Subscribable(Source, Protocol):
     """A source with channels, playlists or feeds. Inherit from it. `ingest` decides which videos are wanted."""
 
     def subscriptions_in(self, typed: str) -> Sequence[Subscription]:
-        """What a link or an exported list names, with the default rules. Empty if it is not this source's."""
+        """What a link names, checked and with the default rules. Empty if it is not this source's."""
+
+    def subscription_exported_as(self, address: str, title: str | None) -> Subscription | None:
+        """For a line of an exported list, which a source may trust so as to spare a request."""
+        return next(iter(self.subscriptions_in(address)), None)
 
     def subscription_id(self, typed: str) -> str | None:
         """The id that a link stands for, even if what it names is gone."""
@@ -116,6 +121,12 @@ class Subscribable(Source, Protocol):
 
     def poll(self, subscription: Subscription, caught_up: Callable[[], bool]) -> Listing:
         """Its videos. If the newest come first, it may stop once `caught_up()` says that the rest are known."""
+
+    def poll_if_changed(
+        self, subscription: Subscription, caught_up: Callable[[], bool], version: str | None
+    ) -> Listing:
+        """It may list nothing if nothing has changed since the listing with this `version`."""
+        return self.poll(subscription, caught_up)
 
     def pause(self) -> Pause | None:
         return None

@@ -1,5 +1,6 @@
 """The sources, and which of them a link or a video belongs to."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -8,24 +9,35 @@ from yt_assets.errors import UsageError
 from yt_assets.library.subscriptions import Subscription
 from yt_assets.records import Video
 from yt_assets.settings import Settings
+from yt_assets.sources.addresses import shown
 from yt_assets.sources.base import Media, Pause, Source, Subscribable
 from yt_assets.sources.files import Files
+from yt_assets.sources.podcasts.source import Podcasts
+from yt_assets.sources.web.sites import Sites
 from yt_assets.sources.youtube.source import YouTube
+
+_LIST_SUFFIXES = (".csv", ".json", ".opml", ".xml", ".txt", ".zip", ".db")
 
 
 class Sources:
     def __init__(self, settings: Settings, *, bulk: bool = False, background: bool = False) -> None:
         """`bulk` work leaves room for a person's request, and `background` work stops while a site blocks us."""
+        sites = Sites(settings)
         # A file comes first, since its name may look like a video's id.
-        self._all: list[Source] = [Files(settings), YouTube(settings, bulk, background)]
+        self._all: list[Source] = [
+            Files(settings),
+            YouTube(settings, bulk, background),
+            Podcasts(settings, sites),
+            sites,
+        ]
 
     def accepting(self, typed: str) -> Source:
         for source in self._all:
             if source.accepts(typed):
                 return source
         raise UsageError(
-            f"{text.shorten(text.clean(typed), 200)!r} is neither a YouTube video, playlist or channel, nor a file. "
-            "Give a link such as https://www.youtube.com/watch?v=… or the path of a file."
+            f"{text.shorten(text.clean(shown(typed)), 200)!r} is neither a link to a video, a list or a feed, nor a "
+            "file. Give a whole link, such as https://www.youtube.com/watch?v=…, or the path of a file."
         )
 
     def of(self, video: Video) -> Source:
@@ -39,8 +51,17 @@ class Sources:
         for source in self._subscribable:
             if found := source.subscriptions_in(typed):
                 return found
+        # A name of eleven letters, such as 3blue1brown, would pass for a video's id.
+        if re.fullmatch(r"[\w.·-]{3,30}", name := text.clean(typed)) and not name.lower().endswith(_LIST_SUFFIXES):
+            raise UsageError(f"{name} is not a channel, a playlist, a feed or a file. For the channel, give @{name}.")
         self.accepting(typed)
-        raise UsageError(f"{typed} is one video. Subscribe to a channel, an @handle, a playlist or an export.")
+        raise UsageError(f"{name} is one video. Subscribe to a channel, an @handle, a playlist, a feed or an export.")
+
+    def subscription_exported_as(self, address: str, title: str | None) -> Subscription:
+        for source in self._subscribable:
+            if found := source.subscription_exported_as(address, title):
+                return found
+        raise UsageError("It is not a channel, a playlist or a feed.")
 
     def subscription_id(self, typed: str) -> str | None:
         return next(filter(None, (source.subscription_id(typed) for source in self._subscribable)), None)
@@ -59,7 +80,7 @@ class Sources:
         for source in self._subscribable:
             if source.accepts(typed):
                 return source
-        raise UsageError(f"{typed!r} is not a channel, an @handle or a playlist.")
+        raise UsageError(f"{shown(typed)!r} is not a channel, an @handle, a playlist or a feed.")
 
     def close(self) -> None:
         for source in self._all:

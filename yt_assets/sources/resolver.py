@@ -1,5 +1,6 @@
 """Finds the stored video that an id, a link or a path means. It makes no request."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from yt_assets.errors import NotFoundError
 from yt_assets.library import videos
 from yt_assets.library.database import open_library
 from yt_assets.records import Video
-from yt_assets.sources import files
+from yt_assets.sources import addresses, files
 from yt_assets.sources.youtube.links import VideoLink, parse_link
 
 
@@ -16,7 +17,7 @@ def stored_video(home: Path, typed: str) -> Video:
     path = files.existing_file(typed)
     if path and (video := files.recognize(home, path)):
         return video
-    link, name = parse_link(typed), text.clean(typed)
+    link, name = parse_link(typed), text.clean(addresses.shown(typed))
     with open_library(home) as db:
         if isinstance(link, VideoLink):
             return videos.get(db, link.video_id)
@@ -30,7 +31,9 @@ def stored_video(home: Path, typed: str) -> Video:
 
 
 def _address_of(typed: str) -> str | None:
-    """A file that is gone can still be named by its path."""
+    """The link to a moment names its video too, and a file that is gone can still be named by its path."""
+    if address := addresses.web_address(typed):
+        return re.sub(r"[#?&](?:t|start)=[\d:hms]+$", "", address)
     with suppress(OSError, RuntimeError, ValueError):
         return Path(typed.strip()).expanduser().resolve().as_uri()
     return None

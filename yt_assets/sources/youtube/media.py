@@ -1,6 +1,5 @@
 """Downloads a video's sound and picture from YouTube, whole or in parts."""
 
-import io
 import threading
 import time
 import weakref
@@ -9,7 +8,6 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from yt_dlp.downloader import get_suitable_downloader
 from yt_dlp.networking import Request
@@ -18,6 +16,7 @@ from yt_assets.errors import FailureKind, SourceError
 from yt_assets.records import Progress, no_progress
 from yt_assets.sources.base import Seekable
 from yt_assets.sources.media_files import scratch_folder
+from yt_assets.sources.remote_file import RemoteFile
 from yt_assets.sources.youtube import tracks
 from yt_assets.sources.youtube.connection import Connection
 from yt_assets.sources.youtube.refusals import OutdatedError
@@ -25,7 +24,6 @@ from yt_assets.sources.youtube.tracks import Info
 from yt_assets.sources.youtube.video import look_up_fully
 
 _Chooser = Callable[[Info], Info | None]
-_FIRST_BLOCK, _LARGEST_BLOCK = 256 * 1024, 1024 * 1024
 _RANGE_WAITS_S = (0.2, 1)
 
 
@@ -112,39 +110,11 @@ def _identity(media_format: Info) -> str:
     return "-".join(str(media_format.get(key)) for key in ("format_id", "language", "filesize"))
 
 
-class _RemoteFile(io.RawIOBase):
-    """A file that downloads only what is read."""
-
+class _RemoteFile(RemoteFile):
     def __init__(self, streams: YouTubeStreams, choose: _Chooser) -> None:
         self._streams, self._choose, self._connection = streams, choose, streams.connection
         self._format = streams.chosen(choose)
-        self._position, self._size = 0, self._format.get("filesize")
-        self._start, self._block = 0, b""
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        if whence == io.SEEK_END and self._size is None:
-            self._fetch(0, 1)
-        self._position = offset + {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._size or 0}[whence]
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        if self._size is not None and self._position >= self._size:
-            return 0
-        offset = self._position - self._start
-        if not 0 <= offset < len(self._block):
-            # Little after a jump, which may be followed by another, and ever more while the reading goes on.
-            length = min(2 * len(self._block), _LARGEST_BLOCK) if offset == len(self._block) else 0
-            self._start, self._block, offset = self._position, self._fetch(self._position, max(length, _FIRST_BLOCK)), 0
-        content = self._block[offset : offset + len(buffer)]
-        buffer[: len(content)] = content
-        self._position += len(content)
-        return len(content)
+        super().__init__(self._format.get("filesize"))
 
     def _fetch(self, start: int, length: int) -> bytes:
         for wait_s in _RANGE_WAITS_S:

@@ -1,0 +1,1 @@
+"""Podcasts: their feeds, and their episodes as videos."""

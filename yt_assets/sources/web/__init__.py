@@ -1,0 +1,1 @@
+"""Every address outside YouTube: a session that reaches only public hosts, and the sites that yt-dlp knows."""
