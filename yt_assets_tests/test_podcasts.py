@@ -159,6 +159,18 @@ def test_the_best_readable_transcript_is_taken_and_else_the_recording(site, film
         downloaded(bad)
 
 
+def test_a_new_episode_waits_for_its_recording_and_for_its_feed(site):
+    site["/rss"] = feed(item("new"), item("old", days=30))
+    episodes = queued(f"{site.url}/rss")
+
+    def failures():
+        return [pytest.raises(SourceError, downloaded, each).value.kind for each in episodes]
+
+    assert failures() == ["retry", "permanent"]
+    del site["/rss"]
+    assert failures() == ["retry", "retry"]
+
+
 def test_feeds_as_they_are_really_written():
     live = "<podcast:liveItem><title>On air</title><enclosure url='/stream' type='audio/mpeg'/></podcast:liveItem>"
     notes = "<description><![CDATA[<p>빵 &amp; 버터</p><script>x</script>]]></description>"

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
@@ -72,7 +71,7 @@ def _look_up(
     found: dict[str, Subscription] = {}
     pool = ThreadPoolExecutor(_AT_ONCE, "subscribe")
     try:
-        answers = [pool.submit(copy_context().run, look_up, *each) for each in look_ups]
+        answers = [pool.submit(look_up, *each) for each in look_ups]
         for index, ((address, title, is_listed), answer) in enumerate(zip(look_ups, answers, strict=True)):
             progress("looking up", index, len(look_ups))
             try:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urldefrag, urlsplit
@@ -19,13 +19,13 @@ from yt_assets.errors import FailureKind, NoCaptionsError, SourceError
 from yt_assets.library import subscriptions
 from yt_assets.library.database import open_library
 from yt_assets.library.subscriptions import Subscription, default_start
-from yt_assets.records import Metadata, Method, Progress, Video, check_duration
+from yt_assets.records import Metadata, Method, Progress, Video, check_duration, now
 from yt_assets.settings import Settings
 from yt_assets.sources import address_book, addresses
 from yt_assets.sources.address_book import Address
 from yt_assets.sources.base import Download, Entry, Listing, Subscribable
 from yt_assets.sources.web.media import Format, WebMedia, first_readable, save_thumbnail
-from yt_assets.sources.web.session import Session, explaining_errors
+from yt_assets.sources.web.session import MissingError, Session, explaining_errors
 from yt_assets.sources.web.sites import Sites
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _FEED_START = re.compile(rb"<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]")
 _FEED_ID = re.compile("feed-[0-9a-f]{16}")
+_UPLOADED_WITHIN = timedelta(days=3)
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
@@ -50,7 +51,7 @@ class Podcasts(Subscribable):
     def __init__(self, settings: Settings, sites: Sites) -> None:
         self._settings, self._sites = settings, sites
         self._opened: Session | None = None
-        self._shows: dict[str, Show] = {}  # a batch reads each feed once
+        self._shows: dict[str, Show | SourceError] = {}  # a batch reads each feed once
         self._lock = threading.Lock()
         self._reading: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
@@ -101,7 +102,12 @@ class Podcasts(Subscribable):
                 return found
         if method == "captions":
             raise NoCaptionsError
-        return Download(self.open_media(video).sound(folder, progress), "whisper")
+        try:
+            return Download(self.open_media(video).sound(folder, progress), "whisper")
+        except MissingError:
+            if episode.published and now() - episode.published < _UPLOADED_WITHIN:
+                raise SourceError(FailureKind.RETRY, "The feed lists it, but its recording is not there yet.") from None
+            raise
 
     def open_media(self, video: Video) -> WebMedia:
         def formats() -> list[Format]:
@@ -182,10 +188,16 @@ class Podcasts(Subscribable):
             reading = self._reading[key := video.channel_id or ""]
         with reading:
             if key not in self._shows:
-                self._shows[key] = self._read(self._kept(key))
-        if video.video_id not in self._shows[key].episodes:
+                try:
+                    self._shows[key] = self._read(self._kept(key))
+                except SourceError as error:  # a feed that has been a feed may be one again tomorrow
+                    kind = FailureKind.RETRY if error.kind is FailureKind.PERMANENT else error.kind
+                    self._shows[key] = SourceError(kind, f"Its feed cannot be read. {error}")
+        if isinstance(show := self._shows[key], SourceError):
+            raise show
+        if video.video_id not in show.episodes:
             raise SourceError(FailureKind.PERMANENT, "Its feed no longer lists this episode.")
-        return self._shows[key]
+        return show
 
     def _read(self, address: Address, version: str | None = None) -> "Show":
         """Follows a feed that says it has moved. A private one may point to its public twin, so it stays."""
@@ -197,7 +209,7 @@ class Podcasts(Subscribable):
         return show
 
     def _read_at(self, address: Address, version: str | None) -> "Show":
-        # Loaded late, since a poll of quiet feeds and a fetch from YouTube need neither.
+        # Loaded late, since a fetch from YouTube needs neither.
         from yt_assets.sources.podcasts.feeds import parse_feed
         from yt_assets.sources.podcasts.shows import Show
 

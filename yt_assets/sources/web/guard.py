@@ -1,6 +1,7 @@
 """Sends yt-dlp's requests, to public hosts only. Each connection goes to the very address that was checked."""
 
 import ipaddress
+import logging
 import re
 import socket
 import time
@@ -18,6 +19,7 @@ MAX_DOCUMENT_MB = 50  # of a feed, a page, a transcript or a picture, once unpac
 _DOCUMENT_S = 300
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ipaddress.ip_network("2000::/3")
+logging.getLogger("urllib3").setLevel(logging.ERROR)  # its warnings quote whole addresses
 
 
 class RefusedError(RequestError):  # type: ignore[misc]
@@ -90,7 +92,8 @@ class _Adapter(requests.adapters.HTTPAdapter):
         # The system's proxy is the user's own choice, and may be private. It does the connecting, so we check the name.
         if (proxy := select_proxy(request.url, self._proxies)) and not self._allows_private:
             public_addresses(urlsplit(request.url).hostname or "", None)
-        reply = super().send(request, **options | {"proxies": {"all": proxy} if proxy else {}})
+        options["proxies"] = {"all": proxy} if proxy else {}
+        reply = super().send(request, **options)
         if reply.is_redirect:
             reply.raw.close()  # or its body would be read, however long
         return reply

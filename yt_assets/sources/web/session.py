@@ -19,6 +19,10 @@ from yt_assets.sources.addresses import host_of, hosts_only
 from yt_assets.sources.web.guard import GuardedRH, PrivateHostError, RefusedError, Reply
 
 
+class MissingError(SourceError):
+    """The server has nothing at that address."""
+
+
 class _Silence:
     """yt-dlp's logger. Its messages quote addresses."""
 
@@ -96,7 +100,7 @@ def _explained(error: Exception, host: str) -> SourceError:
     said = text.shorten(re.split(r" \(caused by|; please report|\.? (?:Use|You might want to use) ", said)[0], 240)
     status = refused.status if (refused := find(HTTPError)) else None
     if status in (404, 410):
-        return SourceError(FailureKind.PERMANENT, f"{host} does not have it (HTTP {status}). Check the address.")
+        return MissingError(FailureKind.PERMANENT, f"{host} does not have it (HTTP {status}). Check the address.")
     if status in (401, 402, 403) or find(GeoRestrictedError) or "--cookies" in str(error):
         cause = f"HTTP {status}" if status else said
         return SourceError(FailureKind.NEEDS_ACCESS, f"{host} refuses it ({cause}). Cookies are for YouTube alone.")
