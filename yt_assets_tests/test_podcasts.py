@@ -48,7 +48,7 @@ def quick_embedding(monkeypatch):
     with json_service(word_counts) as address:
         for name, value in {
             "YT_EMBEDDING_BACKEND": "openai",
-            "OPENAI_API_KEY": "k",
+            "OPENAI_API_KEY": "no-real-key",
             "OPENAI_BASE_URL": address,
         }.items():
             monkeypatch.setenv(name, value)
@@ -94,6 +94,9 @@ def test_a_podcast_from_subscribing_to_deleting(home, site, film, quick_embeddin
         assert next(picture.decode(video=0)).width == 320
     api.digest()
     assert all("Episode new" in file.read_text("utf-8") for file in [*(home / "digests").iterdir()][:2])
+    site.asked()
+    assert queued(episode.video_id) == queued(link) and api.subscribe(followed.subscription_id, shorts=True)[0].shorts
+    assert not site.requests and len(api.channel_list(followed.subscription_id)) == 3
     api.unsubscribe(f"{site.url}/rss")
     api.delete(episode.video_id)
     assert not [file for name in ("digests", "feeds", "frames", "cache/thumbnails") for file in (home / name).iterdir()]

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 
+from yt_assets import text
 from yt_assets.errors import SourceError
 from yt_assets.ingest import downloads, local_files
 from yt_assets.library import queue, videos
@@ -36,9 +37,9 @@ def request(
     unreadable: list[Outcome] = []
     named = local_files.with_folders_opened(settings.home, named, limit)
     with closing(sources):
-        for typed, source in [(typed, sources.accepting(typed)) for typed in named]:
+        for typed, listed in [(each, _stored(settings, each) or sources.accepting(each).list(each)) for each in named]:
             try:
-                found += islice(source.list(typed), limit)
+                found += islice(listed, limit)
             except SourceError as error:
                 unreadable.append(Outcome.failed(addresses.shown(typed), error.kind, str(error)))
     found = [files.identify(settings.home, each, force) if each.fingerprint else each for each in found]
@@ -52,6 +53,16 @@ def request(
     skipped = local_files.choose_subtitles(settings.home, named, found, encoding, force) if method != "whisper" else []
     ids = [key for key in ids if all(key != each.video_id for each in skipped)]
     return Requested(ids, unreadable + skipped, before)
+
+
+def _stored(settings: Settings, typed: str) -> list[Metadata]:
+    """Outside YouTube, only the library knows what an id stands for, or that a link is an episode's."""
+    if not (address := addresses.outside_youtube(typed)) and not typed.startswith(("pod-", "web-")):
+        return []
+    with open_library(settings.home) as db:
+        condition = "source != 'youtube' AND (video_id = ? OR (url = ? AND source = 'podcasts'))"
+        found = videos.where(db, condition, text.clean(typed), address and address.partition("#")[0])
+    return [Metadata(each.video_id, each.url, source=each.source) for each in found if len(found) == 1]
 
 
 def withdraw(settings: Settings, requested: Requested) -> list[str]:

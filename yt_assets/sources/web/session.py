@@ -96,6 +96,8 @@ def _explained(error: Exception, host: str) -> SourceError:
         return SourceError(FailureKind.NEEDS_ACCESS if is_private else FailureKind.PERMANENT, str(refusal))
     if find(UnsupportedError):
         return SourceError(FailureKind.PERMANENT, f"That page of {host} has no video, sound or feed that can be found.")
+    if re.search("ffmpeg|DRM", str(error)):
+        return SourceError(FailureKind.PERMANENT, "It is protected, or is streamed in a way that cannot be read.")
     said = re.sub(r"^(?:ERROR: )*(?:\[[\w:.]+\] (?:\S+: )?)?", "", hosts_only(text.clean(str(error))))
     said = text.shorten(re.split(r" \(caused by|; please report|\.? (?:Use|You might want to use) ", said)[0], 240)
     status = refused.status if (refused := find(HTTPError)) else None
