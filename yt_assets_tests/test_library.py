@@ -48,7 +48,8 @@ def test_a_users_own_shell_is_named(home):
     code = "import duckdb, sys; db = duckdb.connect(sys.argv[1]); print(flush=True); input()"
     with python(code, home / "library.duckdb", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as shell:
         shell.stdout.readline()
-        with pytest.raises(api.YtError, match=f"process {shell.pid}"):
+        # On Windows that id is a launcher's.
+        with pytest.raises(api.YtError, match="library.duckdb" if sys.platform == "win32" else f"process {shell.pid}"):
             api.status()
         shell.communicate("\n")
     assert api.status().counts == {}
