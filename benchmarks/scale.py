@@ -10,11 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.programs import Program
-from yt_assets import processes, settings
+from yt_assets import settings
 from yt_assets.library import chunks
 from yt_assets.library.database import open_library
 from yt_assets.search.embedder import chosen_model, unit
-from yt_assets.serve.jobs import Job
 from yt_assets_tests.youtube import BREAD, srt
 
 _ROWS = """
@@ -50,7 +49,6 @@ def fill(home: Path, count: int) -> None:
 
     partitions.register(open_instance(home), home, [f"big{number:08}" for number in range(count)])
     # This seems to be building HNSW, which has a benchmark of its own, so no command starts that.
-    Job("0" * 12, "update_index", {}, processes.name_of()).save()
 
 
 def measure(program: Program, scratch: Path) -> dict[str, str]:

@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from yt_assets import days, text
 from yt_assets.errors import UsageError
 from yt_assets.sources.files import existing_file
-from yt_assets.sources.youtube.links import VideoLink, parse_link
 
 Day = date | str | None
 
@@ -30,12 +29,6 @@ def parse_time(at: str | float) -> float:
     if (seconds := text.parse_timestamp(str(at))) is None:
         raise UsageError(f"A time is seconds, M:SS or H:MM:SS, not {at!r}.")
     return seconds
-
-
-def video_id_of(video: str) -> str:
-    """An id, or the id in a link."""
-    link = parse_link(video)
-    return link.video_id if isinstance(link, VideoLink) else video.strip()
 
 
 def absolute(source: str) -> str:

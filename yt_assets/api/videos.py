@@ -91,10 +91,6 @@ def _between(cues: list[Cue], start: str | float | None, end: str | float | None
     return [cue for cue in cues if cue.end_s >= start_s and cue.start_s <= end_s]
 
 
-def stored_id(video: str) -> str:
-    return stored_video(settings.load().home, video).video_id
-
-
 def list_videos(
     status: str | None = None,
     since: Day = None,

@@ -108,10 +108,6 @@ def list_jobs(within_s: float) -> list[Job]:
     return [job for _, job in sorted(found, key=lambda each: each[0])]
 
 
-def is_running(operation: Operation) -> bool:
-    return any(job.operation == operation and job.state == "running" for job in _all())
-
-
 def erase(names: list[str]) -> None:
     """Empty the jobs that mention any of these, now or when they end. They stay, since a server may ask after them."""
     with job_queue.lock():

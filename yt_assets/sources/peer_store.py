@@ -45,7 +45,9 @@ def read_store(folder: Path) -> PeerStore:
             found = (
                 table.search().select([each for each in table.schema.names if each != "vector"]).limit(None).to_list()
             )
-        except (OSError, RuntimeError, ValueError) as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # a panic in LanceDB's Rust code is no Exception
             raise YtError(f"The table {name} in {root} cannot be read: {error}") from error
         return [row for row in found if "video_id" not in row or is_video_id(row["video_id"] or "")]
 

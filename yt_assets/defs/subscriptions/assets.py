@@ -22,9 +22,7 @@ _HOW_TO_REQUEST = (
 
 
 class RequestsConfig(dg.Config):
-    sources: list[str] = Field(
-        default=[], description="Links, ids, lists or files. No private feed: this is stored."
-    )
+    sources: list[str] = Field(default=[], description="Links, ids, lists or files. No private feed: this is stored.")
     limit: int | None = Field(default=None, description="How many videos to take from each list.")
 
 
