@@ -166,12 +166,14 @@ def test_a_new_episode_waits_for_its_recording_and_for_its_feed(site):
     site["/rss"] = feed(item("new"), item("old", days=30))
     episodes = queued(f"{site.url}/rss")
 
-    def failures():
-        return [pytest.raises(SourceError, downloaded, each).value.kind for each in episodes]
+    def failure(episode):
+        with pytest.raises(SourceError) as raised:
+            downloaded(episode)
+        return raised.value.kind
 
-    assert failures() == ["retry", "permanent"]
+    assert list(map(failure, episodes)) == ["retry", "permanent"]
     del site["/rss"]
-    assert failures() == ["retry", "retry"]
+    assert list(map(failure, episodes)) == ["retry", "retry"]
 
 
 def test_feeds_as_they_are_really_written():

@@ -106,7 +106,8 @@ def transcript(url, kind="text/vtt"):
 
 def feed(*items, title="Bread Radio", extra=""):
     return (
-        "<?xml version='1.0' encoding='UTF-8'?><rss version='2.0' xmlns:podcast='https://podcastindex.org/namespace/1.0' "
+        "<?xml version='1.0' encoding='UTF-8'?><rss version='2.0' "
+        "xmlns:podcast='https://podcastindex.org/namespace/1.0' "
         f"xmlns:itunes='http://www.itunes.com/dtds/podcast-1.0.dtd'><channel><title>{title}</title>{extra}"
         f"{''.join(items)}</channel></rss>"
     )
