@@ -60,6 +60,15 @@ def _discovered(result: Json) -> Json:
     return reply | ({"status": "error", "problems": page(problems, room=2000)[0]} if problems else {})
 
 
+def _subscribed(result: list[Json]) -> Json:
+    problems = [
+        {"source": each["title"] or each["video_id"], "error": each["message"]} for each in result if "failure" in each
+    ]
+    reply: Json = {"subscribed": [each for each in result if "failure" not in each]}
+    trouble = {"status": "error", "failed": len(problems), "problems": page(problems, room=2000)[0]}
+    return reply | (trouble if problems else {})
+
+
 def _digest(result: Json) -> Json:
     videos = [video | {"moments": [_once(each, "quote") for each in video["moments"]]} for video in result["videos"]]
     return result | {"videos": videos, "unfinished": result["unfinished"][:10]}
@@ -86,7 +95,7 @@ _REPLIES: dict[Operation, Callable[[Any], Json]] = {
     "fetch": _fetched,
     "fetch_pending": _batch,
     "discover": _discovered,
-    "subscribe": lambda result: {"subscribed": result},
+    "subscribe": _subscribed,
     "digest": _digest,
     "reembed": lambda result: {"reembedded": result},
     "compile_highlights": _highlights,

@@ -21,8 +21,8 @@ def subscribe(
     since: str = "",
     cursor: str = "",
 ) -> Json:
-    """Follow a channel, @handle, playlist or export file, or change its rules. At first: 120 s or longer, no Shorts
-    or streams, since 7 days ago. Without a source, lists the subscriptions."""
+    """Follow a channel, @handle, playlist, podcast feed or export, or change its rules. At first: 120 s or longer,
+    no Shorts or streams, since 7 days ago. Without a source, lists the subscriptions."""
     if not source and ":" not in cursor:
         return paged("subscriptions", api.subscriptions(), cursor)
     return waiting.run(

@@ -12,7 +12,8 @@ from yt_assets.serve.worker import Worker
 
 
 def perform(job: Job, watcher: Watcher) -> Any:
-    return api.to_plain(getattr(api, job.operation)(**take_arguments(job), watcher=watcher))
+    result = getattr(api, job.operation)(**take_arguments(job), watcher=watcher)
+    return api.to_plain([*result, *result.failed] if job.operation == "subscribe" else result)
 
 
 if __name__ == "__main__":

@@ -61,6 +61,11 @@ def _is_random(value: str) -> bool:
     return _is_made_up(value) and any(is_mixed)
 
 
+def _has_token(path: str) -> bool:
+    is_marked = bool(re.search(r"[?&](?:auth|token|key)=|\bprivate/", path))
+    return is_marked or any(map(_is_random, re.split("[/?&=]", path)))
+
+
 def _is_surely_password(value: str) -> bool:
     """Made up, and no identifier, reference, or list of algorithms and sizes."""
     is_reference = re.search(r"://|^[$%{<]|^[a-z_]+\d?(?:[/.][\w-]+){1,}$|^[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$", value)
@@ -94,6 +99,8 @@ _LIKELY: _Rules = [
         r"(?i)(?:authorization|cookie)[\"']?: *[\"']?([^\s\"']+(?:(?<=;) [^\s\"']+)*)",
         _is_made_up,
     ),
+    # A private podcast's address holds its token.
+    ("rss feed podcast", r"(?i)://(?=\S{0,300}?(?:rss|feed|podcast))[^\s/]+/(\S{1,2000})", _has_token),
     ("bearer", r"(?i)\bbearer +([\w.~+/=-]{8,})", _is_made_up),
     ("--", rf"(?i)(?<!\S)--(?:[a-z]+-){{0,3}}(?:{_SECRET}|pass)[ =](?!-){_VALUE}", _may_be_password),
     ("curl", r"\bcurl\b.{0,500}? (?:-u|--user)[ =]?[\"']?[^\s:]+:([^\s\"']+)", bool),
