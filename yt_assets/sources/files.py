@@ -117,13 +117,12 @@ class Files:
                 for track in read_tracks(file, encoding=None if file.parent == folder else chosen.encoding):
                     found.setdefault(track.lang, Download(file, "subtitle file", track.lang))
             except SourceError as error:
-                if is_alone:
-                    raise
-                if file.name == chosen.name or not may_be_other_data(file):
-                    problem = f"{text.clean(file.name)}: {error} The whisper option does without it."
-                    raise SourceError(error.kind, problem) from error
+                if is_alone or file.name == chosen.name or not may_be_other_data(file):
+                    problem = str(error) if str(error).startswith(file.name) else f"{text.clean(file.name)}: {error}"
+                    advice = "" if is_alone else " The whisper option does without it."
+                    raise SourceError(error.kind, problem + advice) from error
         if is_alone and not found:
-            raise SourceError(FailureKind.PERMANENT, NO_TEXT)
+            raise SourceError(FailureKind.PERMANENT, f"{text.clean(path.name)}: {NO_TEXT}")
         return found
 
     def open_media(self, video: Video) -> "_Recording":

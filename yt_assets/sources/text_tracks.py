@@ -32,7 +32,9 @@ def extract(recording: Path, folder: Path, progress: Progress) -> list[Path]:
             if not (streams := text_streams(container)):
                 return []
             tracks: dict[int, list[str]] = {stream.index: [] for stream in streams}
-            origin_s, duration_s = (container.start_time or 0) / av.time_base, (container.duration or 0) / av.time_base
+            origin_s, duration_s = (
+                max(each or 0, 0) / av.time_base for each in (container.start_time, container.duration)
+            )
             for packet in container.demux(tuple(streams)):
                 if packet.pts is None or not packet.time_base:
                     continue
