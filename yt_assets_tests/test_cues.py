@@ -9,7 +9,7 @@ from yt_assets.library.corrections import corrected_cues
 from yt_assets.library.translations import Translated
 from yt_assets.records import Cue, Span
 from yt_assets.subtitles import formats, sync
-from yt_assets.subtitles.breaks import pieces_of
+from yt_assets.subtitles.breaks import awkwardness, pieces_of
 from yt_assets.subtitles.checking import changed_numbers
 from yt_assets.subtitles.cues import Subtitle, subtitles_of
 from yt_assets.subtitles.profiles import GAP_S, MAX_DURATION_S, profile_for
@@ -111,6 +111,11 @@ def test_a_correction_across_words_and_cues_keeps_the_times():
         ("About 10,000 people, twenty five each.", "약 1만 명이 25개씩요.", False),
         ("Take 2 eggs in March.", "3월에 달걀 두 개요.", False),
         ("It is 3.14 or 1,500.", "Es ist 3,14 oder 1.500.", False),
+        *((f"It has {each} cells.", "1,000억 개예요.", False) for each in ("100B", "100-billion", "10^11")),
+        ("Hundreds of billions, or 50 to 100 billion.", "1,000억, 또는 500억에서 1,000억이요.", False),
+        ("150 million, then two million three hundred thousand.", "1억 5,000만, 다음은 230만이요.", False),
+        ("It has 10 billion cells.", "1,000억 개예요.", True),
+        ("It has 160 million cells.", "1억 5,000만 개예요.", True),
         ("Bake for 40 minutes.", "14분 구우세요.", True),
         ("Bake for forty minutes.", "50분 구우세요.", True),
         ("It was 1984.", "그때였어요.", True),
@@ -136,3 +141,19 @@ def test_sync_finds_what_was_planted(offset_s, drift, verdict):
         verdict,
     )
     assert sync.measure(list(random.uniform(20, edges[-1], 500)), voiced).verdict == "unclear"
+
+
+@pytest.mark.parametrize("phrase", ["맞혀야 하는", "확인해 보는", "좀 더", "알게 된", "하지 못합니다", "만드는 방법"])
+def test_a_korean_phrase_is_the_last_place_to_break(phrase):
+    assert awkwardness(*phrase.split()) > max(awkwardness("답을", "찾습니다"), awkwardness("그래서", "오늘은"))
+
+
+def test_each_language_of_a_bilingual_cue_keeps_its_line_limit():
+    said = "When you multiply the matrix by this particular vector, it only gets stretched along the line it spans."
+    words = tuple(Span(at / 4, (at + 1) / 4, word) for at, word in enumerate(said.split()))
+    meant = "이 벡터에 행렬을 곱하면 제 직선을 따라 늘어날 뿐입니다."
+    script = script_of([Cue(0, words[-1].end_s, said, words)], "ko", [meant])
+    lines = [line for each in subtitles_of(script, bilingual=True) for line in each.lines]
+    english, korean = [each for each in lines if each.isascii()], [each for each in lines if not each.isascii()]
+    assert (" ".join(english), " ".join(korean)) == (said, meant)
+    assert max(map(len, english)) <= 42 and max(map(profile_for("ko").width, korean)) <= 16

@@ -91,3 +91,28 @@ def test_strangers_text_stays_text(youtube, channel):
     for page in (written.html_path.read_text("utf-8"), MarkdownIt().render(written.path.read_text("utf-8"))):
         assert "<script" not in page and 'src="http' not in page
         assert "&lt;script&gt;x&lt;/script&gt; ](http://e.example) ![a](http://e.example/i.png) **b** {{ 7*7 }}" in page
+
+
+def test_picks_name_what_was_liked_or_noted_until_that_is_deleted(youtube, channel, home):
+    earlier = {"astronomy01": "Zyzzyva planets", "cooking0001": "Sauce"}
+    youtube.publish(*(youtube.talk(key, TALKS[key], title=title) for key, title in earlier.items()))
+    again = {f"again{key[:6]}": TALKS[key][1:6] for key in earlier}
+    new = again | {key: TALKS[key] for key in ("programming", "chinese0001")}
+    youtube.publish(*(youtube.talk(key, lines, channel=channel) for key, lines in new.items()))
+    api.fetch(list(earlier))
+    catch_up()
+    api.like("astronomy01")
+    (notes := home / "memory" / "global" / "notes").mkdir(parents=True)
+    (notes / "Pasta.md").write_text("See https://youtu.be/cooking0001")
+    written = api.digest()
+    reasons = {card.video.video_id: card.reason.text for card in api.read_digest().picks}
+    assert reasons == {
+        "againastron": "Close to “Zyzzyva planets”, which you liked.",
+        "againcookin": "Close to “Sauce”, which your notes cite.",
+    }
+    youtube.publish(video("afternoon02", channel))
+    catch_up()
+    api.delete("astronomy01")
+    page = api.read_digest()
+    assert {card.video.video_id for card in page.cards} == set(new) and len(page.picks) == 1
+    assert "Zyzzyva" not in written.path.read_text("utf-8") + written.html_path.read_text("utf-8")

@@ -1,9 +1,10 @@
 """Assembles the commands."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from yt_assets.cli import (
     assistants,
@@ -22,7 +23,30 @@ from yt_assets.cli import (
 )
 from yt_assets.sources.youtube.links import is_video_id
 
+_SECTIONS = {
+    "Fetch videos": "fetch transcript import fetch-pending queue drop delete",
+    "Find and read": "search show list recommend like dislike mark keep unkeep",
+    "Follow channels": "subscribe unsubscribe subscriptions discover channel-list digest",
+    "Make documents": "summarize save-summary subtitles compile supercut frame frames slides book export",
+    "Work with assistants": "install uninstall memory",
+    "Run unattended": "up autostart worker workers",
+    "Look after the library": "status doctor config backup restore reembed sql",
+}
+
+
+class _Sectioned(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        left = {name: command for name, command in self.commands.items() if not command.hidden}
+        width = max(map(len, left))
+        for heading, names in (_SECTIONS | {"Other": " ".join(left)}).items():
+            if listed := [(name, left.pop(name)) for name in names.split() if name in left]:
+                room = formatter.width - 6 - width
+                with formatter.section(heading):
+                    formatter.write_dl([(name.ljust(width), each.get_short_help_str(room)) for name, each in listed])
+
+
 app = typer.Typer(
+    cls=_Sectioned,
     help="A local YouTube memory: fetch videos, follow channels, and find the moment something was said.",
     no_args_is_help=True,
     add_completion=False,

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from yt_assets import api
-from yt_assets.cli.output import DAY_HELP, AsJson, VideoArgument, report
+from yt_assets.cli.output import DAY_HELP, AsJson, VideoArgument, report, warn
 from yt_assets.cli.progress import watching
 
 commands = typer.Typer()
@@ -14,12 +14,16 @@ commands = typer.Typer()
 @commands.command()
 def digest(
     date: Annotated[str | None, typer.Option(help=f"The day, today by default: {DAY_HELP}")] = None,
+    send: Annotated[bool, typer.Option("--send", help="Send it to YT_DIGEST_TO now, unless it was sent.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write the digest of what the subscriptions brought, and print where it is."""
     with watching() as watcher:
-        written = api.digest(date, watcher=watcher)
+        written = api.digest(date, send=send, watcher=watcher)
     report(as_json, written, [str(written.path), str(written.html_path)])
+    for each in written.undelivered:
+        warn(f"It was not sent to {each.service}. {each.error}")
+    raise typer.Exit(int(bool(written.undelivered)))
 
 
 # A summary may well begin with a bullet's dash.

@@ -16,15 +16,12 @@ from yt_assets.library import digests
 from yt_assets.library.database import open_library
 from yt_assets.library.digests import Entry, ReasonKind
 from yt_assets.library.made_files import write_sealed
-from yt_assets.library.summaries import Highlight
 from yt_assets.records import Video
 from yt_assets.search import indexing, recommend
 from yt_assets.search.snapshot import Snapshot, with_snapshot
 from yt_assets.settings import Settings
 from yt_assets.sources.registry import Sources
 from yt_assets.sources.youtube.thumbnails import thumbnails
-
-_DISLIKED = 0.2  # likeness to a disliked video, from which one is never picked
 
 
 @dataclass(frozen=True)
@@ -94,7 +91,8 @@ def _entries(settings: Settings, snapshot: Snapshot, day: date, held: list[Video
     ordered = map(entry_of, sorted(held, key=lambda video: -appeal.get(video.video_id, 0)))
     related = picks.with_related(snapshot, ordered, {key: kind for kind, ids in marks for key in ids})
     known = watched | {key for _, ids in marks for key in ids} | {e.info.video_id for e in spoken if e.info.rating}
-    fresh = {e.video_id: e for e, _ in related if e.video_id not in known and appeal.get(e.video_id, 0) > -_DISLIKED}
+    known |= picks.like_disliked(snapshot, spoken, {entry.video_id: likeness for entry, likeness in related})
+    fresh = {entry.video_id: entry for entry, _ in related if entry.video_id not in known}
 
     def candidates() -> Iterator[tuple[Entry, str]]:
         for entry, _ in sorted(related, key=lambda pair: -pair[1]):
@@ -133,7 +131,3 @@ def _themes(
             if name in themes or len(joining) > 1:
                 themes.setdefault(name, []).extend(joining)
     return themes
-
-
-def moments_of(settings: Settings, snapshot: Snapshot, video_id: str) -> list[Highlight]:
-    return gist_of(settings, snapshot, video_id).moments

@@ -84,7 +84,7 @@ def gist_of(settings: Settings, snapshot: Snapshot, video_id: str) -> Gist:
 
 def _gist(moments: Sequence[Span], quotes: Sequence[Span], keywords: list[str]) -> Gist:
     def highlights(passages: Sequence[Span]) -> list[Highlight]:
-        return [Highlight(start_s, words, words, end_s) for start_s, end_s, words in passages]
+        return [Highlight(start_s, words, words, end_s) for start_s, end_s, words, *_ in passages]
 
     return Gist(highlights(moments), highlights(quotes), keywords)
 

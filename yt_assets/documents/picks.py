@@ -49,6 +49,16 @@ def with_related(
     return [related(entry) for entry in entries]
 
 
+def like_disliked(snapshot: Snapshot, videos: list[IndexedVideo], to_marked: Mapping[str, float]) -> set[str]:
+    """Those that are close to a disliked video, and closer than to any marked one."""
+    disliked = [each for each in snapshot.entries if each.info.rating < 0 and each.row_count]
+    if not (disliked and videos):
+        return set()
+    likeness = (snapshot.topics(videos) @ snapshot.topics(disliked).T).max(axis=1).tolist()
+    ids = (each.info.video_id for each in videos)
+    return {key for key, near in zip(ids, likeness, strict=True) if near > max(to_marked[key], _CLOSE)}
+
+
 def with_picks(entries: Sequence[Entry], candidates: Iterable[tuple[Entry, str]]) -> list[Entry]:
     """`candidates` come best first, each with the ground for it. No ground serves twice, so the picks differ."""
     picked: dict[str, Entry] = {}

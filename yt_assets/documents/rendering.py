@@ -39,6 +39,11 @@ def _address(url: str) -> str:
     return quote(url, safe="%/:?#@!$&*+,;=") if is_followable else "#"
 
 
+def _without_mentions(value: str) -> str:
+    """In a chat, `@everyone` and `<!channel>` would call people, and `[a](b)` may hide a link."""
+    return re.sub(r"[@<]|\](?=\()", rf"\g<0>{markup.INVISIBLE}", text.clean(value))
+
+
 def _lead(markdown: str) -> tuple[str, str]:
     """A summary's first paragraph, and the rest."""
     found = re.search(r"(?<=[.!?。])\n\n|(?<=[.!?。])\n(?=[-*] )", markdown)
@@ -59,6 +64,7 @@ def _templates() -> Environment:
         "tame": _tame,
         "as_html": markup.to_html,
         "lead": _lead,
+        "chat": _without_mentions,
         "address": _address,
         "timestamp": text.timestamp,
         "counted": text.counted,

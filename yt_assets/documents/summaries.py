@@ -62,7 +62,8 @@ def _highlight(item: dict[str, Any], finder: QuoteFinder, end_s: float) -> Highl
         raise UsageError(f"The highlight time {given} is outside the video, which ends at {end_s:.0f} s.")
     if quote:
         passage = finder.locate(quote, start_s)
-        return Highlight(passage.start_s, label or passage.text, passage.text, passage.end_s)
+        translation = _line(item, "translation") or None
+        return Highlight(passage.start_s, label or passage.text, passage.text, passage.end_s, translation)
     if start_s is None or not label:
         raise UsageError('A highlight is {"quote": …, "label": …} or {"start_s": …, "label": …}.')
     return Highlight(start_s, label)

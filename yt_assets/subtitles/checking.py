@@ -83,11 +83,11 @@ def changed_numbers(source: str, target: str) -> str | None:
     """Small numbers are often spelled out on one side only, so one that merely vanishes proves nothing."""
     in_source, in_target = all_values(source), all_values(target)
     lost = [min(values) for values in written_numbers(source) if not values & in_target]
-    new = [min(values) for values in written_numbers(target) if not values & in_source]
+    new = [max(values) for values in written_numbers(target) if not values & in_source]
     if new and (lost or in_source - in_target - {1}):
-        return f"The translation has {new[0]:g}, which the source does not."
+        return f"The translation has {new[0]:,.15g}, which the source does not."
     if large := [value for value in lost if value > 12 and value not in (100, 1000)]:
-        return f"The source has {large[0]:g}, which the translation does not."
+        return f"The source has {large[0]:,.15g}, which the translation does not."
     return None
 
 

@@ -1,5 +1,6 @@
 """Cuts timed text into cues that fit the screen, can be read, and start with the speech."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from yt_assets.subtitles.timing import PAUSE_S, Piece, place
 _LINGER_S = 0.5
 # Costs, on the scale of `breaks.awkwardness`.
 _PER_CUE, _SECOND_LINE, _JOINED_SENTENCES, _JOINED_PAUSE, _TOO_BRIEF = 2.0, 0.4, 4.0, 5.0, 40.0
+_THIRD_LINE = 3.0
 
 
 @dataclass(frozen=True)
@@ -21,15 +23,21 @@ class Subtitle:
     lines: tuple[str, ...]
 
 
-def subtitles_of(script: Script) -> list[Subtitle]:
-    """For the sentences that have text so far."""
-    pieces = [
-        piece
-        for sentence in script.sentences
-        if (words := script.text_of(sentence))
-        for piece in place(f" {words}", sentence.words, script.lang, script.is_source)
-    ]
-    return _Layout(pieces, profile_for(script.lang)).subtitles()
+def subtitles_of(script: Script, bilingual: bool = False) -> list[Subtitle]:
+    """For the sentences that have text so far. A bilingual cue has what is said meanwhile under its translation."""
+    pieces: list[Piece] = []
+    beneath: list[list[Piece]] = []  # for each piece
+    for sentence in script.sentences:
+        if words := script.text_of(sentence):
+            placed = place(f" {words}", sentence.words, script.lang, script.is_source)
+            starts, first = [each.start_s for each in placed], len(pieces)
+            pieces += placed
+            beneath += [[] for _ in placed]
+            for said in place(f" {sentence.text}", sentence.words, script.source_lang, True) if bilingual else []:
+                beneath[first + max(bisect_right(starts, (said.start_s + said.end_s) / 2) - 1, 0)].append(said)
+    if not bilingual:
+        return _Layout(pieces, profile_for(script.lang)).subtitles()
+    return _BilingualLayout(pieces, profile_for(script.lang), beneath, profile_for(script.source_lang)).subtitles()
 
 
 class _Layout:
@@ -62,6 +70,16 @@ class _Layout:
     def _start_of(self, index: int) -> float:
         return self._pieces[index].start_s if index < len(self._pieces) else float("inf")
 
+    def _crowding(self, first: int, end: int) -> float:
+        return 0
+
+    def wrapped(self, first: int = 0) -> tuple[str, ...]:
+        """All the text, in as many lines as it takes."""
+        end, cut = len(self._pieces), self._line_end[first]
+        if self._line_end[cut] >= end:
+            return self._lines(first, end) if first < end else ()
+        return self._lines(first, cut) + self.wrapped(cut)
+
     def _cuts(self) -> list[int]:
         """The cheapest way through the whole text, since a very short sentence may have to join its neighbour."""
         pieces, count = self._pieces, len(self._pieces)
@@ -83,7 +101,7 @@ class _Layout:
             for end in range(first + 1, self._line_end[one_line] + 1):
                 if end > first + 1 and pieces[end - 1].end_s - starts[first] > MAX_DURATION_S:
                     break
-                total = cost + cutting[end - 1]
+                total = cost + cutting[end - 1] + self._crowding(first, end)
                 if end > one_line:
                     while self._line_end[earliest] < end:
                         earliest += 1
@@ -111,3 +129,21 @@ class _Layout:
             )
             edges.insert(1, min(fitting, key=cost))
         return tuple("".join(p.text for p in self._pieces[a:b]).strip() for a, b in pairwise(edges))
+
+
+class _BilingualLayout(_Layout):
+    """Each language keeps its own line limit. A cue has two lines if it can, and seldom over three."""
+
+    def __init__(self, pieces: Sequence[Piece], profile: Profile, beneath: list[list[Piece]], source: Profile) -> None:
+        super().__init__(pieces, profile)
+        self._beneath, self._source = beneath, source
+        self._source_right = [0.0, *accumulate(sum(source.width(each.text) for each in said) for said in beneath)]
+
+    def _crowding(self, first: int, end: int) -> float:
+        width = self._source_right[end] - self._source_right[first] - self._source.width(" ")
+        lines = 1 + (end > self._line_end[first]) + math.ceil(width / self._source.line_width)
+        return _THIRD_LINE * max(lines - 2, 0) ** 3
+
+    def _lines(self, first: int, end: int) -> tuple[str, ...]:
+        said = [each for pieces in self._beneath[first:end] for each in pieces]
+        return super()._lines(first, end) + _Layout(said, self._source).wrapped()

@@ -2,12 +2,9 @@
 
 import html
 import re
-from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal
 
-from yt_assets import text
 from yt_assets.media import ass
 from yt_assets.subtitles.cues import Subtitle, subtitles_of
 from yt_assets.subtitles.script import Script
@@ -20,22 +17,8 @@ def render(script: Script, file_format: Format, bilingual: bool = False) -> str:
     if file_format == "txt":
         both = bilingual and not script.is_source
         return "".join(f"{script.text_of(each)}\n" + f"{each.text}\n\n" * both for each in script.sentences)
-    subtitles = subtitles_of(script)
-    if bilingual and not script.is_source:
-        subtitles = _with_source(subtitles, script)
+    subtitles = subtitles_of(script, bilingual and not script.is_source)
     return as_srt(subtitles) if file_format == "srt" else as_vtt(subtitles)
-
-
-def _with_source(subtitles: list[Subtitle], script: Script) -> list[Subtitle]:
-    """One line of the translation, over one line of what is said meanwhile."""
-    starts = [each.start_s for each in subtitles]
-    spoken: list[list[str]] = [[] for _ in subtitles]
-    for word in (word for sentence in script.sentences for word in sentence.words):
-        spoken[max(bisect_right(starts, (word.start_s + word.end_s) / 2) - 1, 0)].append(word.text)
-    return [
-        replace(each, lines=tuple(filter(None, [text.join_words(each.lines), text.join_words(words)])))
-        for each, words in zip(subtitles, spoken, strict=True)
-    ]
 
 
 def as_srt(subtitles: Sequence[Subtitle]) -> str:

@@ -1,6 +1,7 @@
 """Reads the numbers in a sentence, in digits or in words, so that 1.5 million equals 150만."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 
 from yt_assets.search.terms import fold
@@ -17,6 +18,7 @@ _WORDS = {
 }
 _SCALES = {
     **{"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12},
+    **{"m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "t": 1e12, "십": 10},
     **{
         "백": 1e2,
         "천": 1e3,
@@ -32,33 +34,67 @@ _SCALES = {
     },
 }
 _SCALE = "|".join(rf"{name}\b" if name.isascii() else name for name in _SCALES)
-_DIGITS = re.compile(rf"(\d+(?:[.,]\d+)*)((?: ?(?:{_SCALE}))*)")
+_DIGITS = re.compile(rf"(\d+(?:[.,]\d+)*)((?:[ -]?(?:{_SCALE}))*)")
+_POWER = re.compile(r"\b10(?:\^| to the (?:power of )?)(\d\d?)(?!\d)")
+_RANGE = re.compile(r" ?(?:to|or|and|[-–~]) ?")
+Part = tuple[float, list[float]]  # a number, and the scales after it
 
 
 def written_numbers(sentence: str) -> list[set[float]]:
     """For each number in digits, the values that it may mean: 1,500 is not the same everywhere."""
-    found = []
-    for digits, scales in _DIGITS.findall(fold(sentence)):
+    folded = fold(sentence)
+    found: list[set[float]] = []
+    run: list[Part] = []  # 1억 5,000만 is one number
+    before_end = 0
+    for match in _DIGITS.finditer(folded):
+        digits, gap, before_end = match[1], folded[before_end : match.start()], match.end()
+        scales = [_SCALES[name] for name in re.findall(_SCALE, match[2])]
         values = {float(part) for part in digits.split(",")} if re.fullmatch(r"\d+(?:,\d{1,2})+", digits) else set()
+        readings = []
         for reading in (digits.replace(",", ""), digits.replace(".", "").replace(",", ".")):
             with suppress(ValueError):
-                values.add(value := float(reading))
-                for scale in re.findall(_SCALE, scales):
-                    values.add(value := round(value * _SCALES[scale], 6))
+                readings.append(float(reading))
+        if not readings:
+            run = []
+            continue
+        values |= {_total([(each, scales[:count])]) for each in readings for count in range(len(scales) + 1)}
+        if run and not run[-1][1] and _RANGE.fullmatch(gap):  # 50 to 100 billion
+            found[-1].add(_total([(run[-1][0], scales)]))
+        if power := _POWER.match(folded, match.start()):
+            values.add(float(10 ** int(power[1])))
+        run = [*(run if run and run[-1][1] and not gap.strip() else []), (readings[0], scales)]
         found.append(values)
-    return list(filter(None, found))
+        for each in found[-len(run) :]:
+            each.add(_total(run))
+    return found
 
 
 def all_values(sentence: str) -> set[float]:
     """Every value that the sentence can be said to hold, English number words included."""
     values = {value for readings in written_numbers(sentence) for value in readings}
-    total = 0.0
+    run: list[Part] = []
     for word in re.findall(r"[a-z]+", fold(sentence)):
         if (small := _WORDS.get(word, _WORDS.get(word.removesuffix("s")))) is not None:
-            total += small
-            values |= {small, total}
-        elif word.removesuffix("s") in _SCALES and word != "k":
-            values.add(total := (total or 1) * _SCALES[word.removesuffix("s")])
-        elif word != "and":
-            total = 0
+            run.append((small, []))
+            values.add(small)
+        elif len(word) > 3 and word.removesuffix("s") in _SCALES:
+            run = run or [(1, [])]
+            run[-1][1].append(_SCALES[word.removesuffix("s")])
+        elif word != "and" and not (word == "of" and run and run[-1][1]):  # hundreds of billions
+            run = []
+        if run:
+            values.add(_total(run))
     return values
+
+
+def _total(parts: Iterable[Part]) -> float:
+    """A scale multiplies all the smaller terms before it: two million three hundred thousand."""
+    terms: list[float] = []
+    for number, scales in parts:
+        terms.append(number)
+        for scale in scales:
+            scaled = terms.pop()
+            while terms and terms[-1] < scale:
+                scaled += terms.pop()
+            terms.append(scaled * scale)
+    return round(sum(terms), 6)
