@@ -14,6 +14,7 @@ from yt_assets.errors import YtError
 from yt_assets.library.corrections import corrected_cues
 from yt_assets.records import MAX_DURATION_S, Cue
 from yt_assets.search.query import Query
+from yt_assets.sources.files import existing_file
 from yt_assets.sources.youtube import exports, links, listings
 from yt_assets.subtitles import translating
 from yt_assets.transcripts.captions import parse_captions
@@ -107,10 +108,11 @@ def _feed(content, _):
 
 
 def _link(content, _):
-    link = links.parse_link(content)
-    if link:
-        address = links.watch_url(link.video_id) if isinstance(link, links.VideoLink) else link.url
-        assert address.isascii() and type(links.parse_link(address)) is type(link)
+    existing_file(content)
+    if not (link := links.parse_link(content)):
+        raise YtError("It is no link of YouTube's.")
+    address = links.watch_url(link.video_id) if isinstance(link, links.VideoLink) else link.url
+    assert address.isascii() and type(links.parse_link(address)) is type(link)
 
 
 def _times(content, _):

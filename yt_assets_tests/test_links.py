@@ -53,11 +53,22 @@ def test_list_forms(typed, link):
 
 @pytest.mark.parametrize(
     "typed",
-    ["", "talk.mp4", f"https://youtube.com.example/watch?v={ID}", f"youtube.com/watch?v=short&list={LIST}", "http://["],
+    [
+        "",
+        "talk.mp4",
+        "ftp://a.example/talk.mp4",
+        "https://www.youtube.com/",
+        f"youtube.com/watch?v=short&list={LIST}",
+        "http://[",
+    ],
 )
 def test_anything_else_is_a_usage_error(typed):
     with pytest.raises(UsageError, match="neither"):
         Sources(settings.load()).accepting(typed)
+
+
+def test_a_look_alike_is_not_youtube():
+    assert Sources(settings.load()).accepting(f"https://youtube.com.example/watch?v={ID}").name != "youtube"
 
 
 def test_a_file_wins_over_an_id(tmp_path):
