@@ -20,12 +20,13 @@ from yt_assets.doctor.assistants import check_hooks
 from yt_assets.memory import events, projects
 from yt_assets.serve import loopback
 from yt_assets.settings import load
-from yt_assets_tests.conftest import EXE, SCRIPTS
+from yt_assets_tests.conftest import EXE, SCRIPTS, need
 
 KEY = "ghp_" + "a1B2c3" * 6
 
 
 def git(*arguments):
+    need("git")
     identity = ["-c", "user.name=a", "-c", "user.email=a@example.org", "-c", "commit.gpgsign=false"]
     subprocess.run(["git", *identity, *map(str, arguments)], check=True, capture_output=True)
 

@@ -36,13 +36,8 @@ def invocation(host: str, line: str, platform: str = sys.platform) -> list[str] 
     if host == "claude-code" and (bash := _git_bash()):
         return [bash, "-c", line]
     if host in (*_POWERSHELL_HOSTS, "claude-code"):
-        return [
-            find_program("pwsh") or find_program("powershell") or "powershell",
-            "-NoProfile",
-            "-NonInteractive",
-            "-Command",
-            line,
-        ]
+        built_in = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32/WindowsPowerShell/v1.0/powershell.exe")
+        return [find_program("pwsh") or str(built_in), "-NoProfile", "-NonInteractive", "-Command", line]
     return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /d /s /c "{line}"'
 
 
