@@ -24,6 +24,7 @@ from yt_assets.sources.registry import Sources
 from yt_assets.sources.resolver import stored_video
 from yt_assets.sources.web import guard, media, session
 from yt_assets_tests.conftest import cli, json_service, need, word_counts
+from yt_assets_tests.standin import certificates
 from yt_assets_tests.websites import VTT, feed, item, make_film, stay_on_loopback, transcript, website
 
 TOKEN, FILE_TOKEN = "Zk3vQ9x7LmN2pR8sT4wY", "b7Hq2Lx9Wc4Vn6Ms1Kd8"
@@ -389,6 +390,20 @@ def test_no_address_reaches_a_private_host(hosts):
             with pytest.raises(SourceError, match="YT_ALLOW_PRIVATE_HOSTS"):
                 operation(address)
     assert not settings.is_harmless("YT_ALLOW_PRIVATE_HOSTS")
+
+
+def test_https_checks_the_name_and_the_address(hosts, tmp_path, monkeypatch):
+    tls, authority = certificates.issue(["public.test", "inside.test"])
+    with website(tls) as secure:
+        secure["/rss"] = feed(item("1"))
+        address = secure.url.replace("127.0.0.1", "public.test") + "/rss"
+        with pytest.raises(SourceError, match="certificate"):
+            api.subscribe(address)
+        (tmp_path / "authority.pem").write_text(authority)
+        monkeypatch.setattr("requests.adapters.DEFAULT_CA_BUNDLE_PATH", str(tmp_path / "authority.pem"))
+        assert api.subscribe(address)[0].title == "Bread Radio"
+        with pytest.raises(SourceError, match="private network"):
+            api.subscribe(address.replace("public", "inside"))
 
 
 def test_a_name_is_checked_at_each_connection(hosts):

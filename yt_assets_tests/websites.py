@@ -31,7 +31,7 @@ class Website(dict):
 
 
 @contextmanager
-def website():
+def website(tls=None):
     site = Website()
 
     class Handler(BaseHTTPRequestHandler):
@@ -67,7 +67,9 @@ def website():
             """A client may hang up once it has seen enough."""
 
     with Server(("127.0.0.1", 0), Handler) as server:
-        site.url = f"http://127.0.0.1:{server.server_port}"
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        site.url = f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield site
