@@ -311,7 +311,8 @@ def test_a_subtitle_track_inside_a_linked_file(site, film):
 
 def test_a_links_token_is_not_stored(site, film):
     site |= film
-    [video] = queued(f"{site.url}/film.mp4?token={TOKEN}")
+    [video] = queued(f"{site.url}/film.mp4?author=me&token={TOKEN}")
+    assert video.url == f"{site.url}/film.mp4?author=me"
     assert TOKEN not in repr([video, downloaded(video)]) and TOKEN in site.asked()[-1]
 
 
@@ -329,6 +330,8 @@ def test_a_page_with_several_videos_or_none(site):
 
 
 def test_a_sites_own_extractor_and_its_list(site, monkeypatch):
+    has_ids = True
+
     class TalkIE(InfoExtractor):
         _VALID_URL, _RETURN_TYPE = r"http://[^/]+/talks/(?P<id>\d+)", "video"
 
@@ -339,7 +342,8 @@ def test_a_sites_own_extractor_and_its_list(site, monkeypatch):
         _VALID_URL = r"http://[^/]+/talks$"
 
         def _real_extract(self, url):
-            return self.playlist_result(self.url_result(f"{url}/{number}", TalkIE, str(number)) for number in range(99))
+            entries = (self.url_result(f"{url}/{key}", TalkIE, key if has_ids else None) for key in map(str, range(99)))
+            return self.playlist_result(entries)
 
     def add_ours(downloader):
         for extractor in (TalkIE, TalksIE):
@@ -351,6 +355,8 @@ def test_a_sites_own_extractor_and_its_list(site, monkeypatch):
     site |= {"/talks": "<html>", "/talks/1": json.dumps(talk), "/en-US.vtt": VTT, "/de.vtt": VTT}
     _, second = queued(f"{site.url}/talks", limit=2)
     assert site.asked() == ["/talks"] and queued(f"{site.url}/talks/1?from=home")[0].video_id == second.video_id
+    has_ids = False  # so each is looked up, and the first is gone
+    assert queued(f"{site.url}/talks", limit=2)[1].video_id == second.video_id
     receipt = downloaded(second)
     assert (receipt.metadata.title, receipt.metadata.channel, receipt.download.lang) == ("One", "Bakers", "en")
 

@@ -13,7 +13,7 @@ _TOKEN = re.compile(
     r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
     r"|(?=[a-zA-Z]*\d|(?:[a-z]*[A-Z]){5})[0-9a-zA-Z]{14,}"
 )
-_SECRET_NAME = re.compile("auth|token|key|secret|pass|sig|session|credential", re.I)
+_SECRET_NAME = re.compile("(?:auth|token|key|secret|pass|password|pwd|sig|signature|session|credential)$", re.I)
 _PRIVATE_WORD = re.compile(r"\b(?:private|premium|members?|subscribers?|access|auth|token|key|secret)\b", re.I)
 _PLAIN_PARAMETERS = ("format", "feed", "id")
 
@@ -51,8 +51,14 @@ def origin_of(address: str) -> str:
 
 
 def has_credentials(address: str) -> bool:
+    return without_credentials(address) != address
+
+
+def without_credentials(address: str) -> str:
     parts = urlsplit(address)
-    return "@" in parts.netloc or any(_SECRET_NAME.search(name) for name, _ in parse_qsl(parts.query))
+    query = "&".join(each for each in parts.query.split("&") if not _SECRET_NAME.search(each.partition("=")[0]))
+    plain = parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query)
+    return address if plain == parts else plain.geturl()
 
 
 def looks_private(address: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import urldefrag, urlsplit
+from urllib.parse import urldefrag
 
 from yt_dlp.utils import ISO639Utils, PlaylistEntries, YoutubeDLError
 
@@ -58,7 +58,7 @@ class Sites:
                     continue
                 if addresses.has_credentials(page):
                     address_book.keep(self._settings.home, address_book.Address(video_id, page, is_private=True))
-                    page = addresses.origin_of(page) + urlsplit(page).path
+                    page = addresses.without_credentials(page)
                 yield Metadata(video_id, page, text.clean(info.get("title") or "") or None, source=self.name)
 
     def describe(self, video: Video, progress: Progress) -> Metadata:
@@ -133,7 +133,12 @@ class Sites:
                     # After a # come details for the extractor, which only the list can give again.
                     own = is_link and "#" not in entry["url"] and _page_of(entry["url"])
                     spot = "" if own else f"{place}/{entry.get('id') or number}"
-                    yield from self._videos(shared | entry, own or page, is_quick, spot, steps + 1)
+                    try:
+                        yield from self._videos(shared | entry, own or page, is_quick, spot, steps + 1)
+                    except YoutubeDLError:
+                        if not own:
+                            raise
+                        yield addresses.id_from("web", own, ""), own, entry  # to fail by itself, and stop no other
         elif not kind.startswith("url"):
             page = urldefrag(page).url  # the link to a moment has a fragment of its own
             key = info.get("extractor_key") or "Generic"
