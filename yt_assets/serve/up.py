@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 
@@ -34,6 +35,7 @@ def serve(settings: Settings, port: int, on_ready: Callable[[str, str | None], N
     os.environ.update(YT_HOME=str(settings.home), DAGSTER_HOME=str(folder))
     os.chdir(folder)  # Dagster reads ./.env and imports from the working folder, which may be a stranger's
     logging.getLogger("dagster").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", ".*Compute log capture")  # on Windows; we capture none
     instance = open_instance(settings.home)
     reconciling.end_dead_runs(instance, settings)
     backfill_preview.take_no_names_as_all()
