@@ -1,5 +1,6 @@
 """Copies of the files that were dropped on a page. A browser gives a file's content, but never its path."""
 
+import re
 import uuid
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,11 +11,11 @@ from yt_assets.library.database import open_library
 from yt_assets.sources.files import path_of
 
 
-def new_path(home: Path, name: str) -> Path:
-    """In a folder of its own, since the name becomes the video's title."""
+def new_path(home: Path, name: str, joined: str | None = None) -> Path:
+    """In a folder of its own, since the name becomes the video's title; or in the one that has its subtitles."""
     stem, _, suffix = name.rpartition(".") if "." in name else (name, "", "bin")
-    folder = home / "uploads" / uuid.uuid4().hex[:16]
-    folder.mkdir(parents=True)
+    folder = home / "uploads" / (joined if joined and re.fullmatch("[0-9a-f]{16}", joined) else uuid.uuid4().hex[:16])
+    folder.mkdir(parents=True, exist_ok=True)
     return folder / f"{text.file_name(stem)}.{text.file_name(suffix)[:10]}"
 
 
