@@ -74,6 +74,8 @@ def _head(shown: "api.VideoDetail") -> Json:
         "passages": page(head["passages"], room=3000)[0],
         "watch": api.page_link(shown.video.video_id),
     }
+    if language := api.config_get("YT_LANGUAGE").value:
+        head["reader_lang"] = language
     if shown.summary and size_of(head) > PAGE_SIZE * 0.8:
         lists = {name: json.loads(head["summary"][name])[:8] for name in ("highlights", "qa")}
         kept = {
@@ -144,7 +146,7 @@ def status() -> object:
 @tool("videos", "writes")
 def save_summary(video_id: str, summary_md: str, highlights: JsonText = "[]", qa: JsonText = "[]") -> Json:
     """Store a summary. highlights is JSON: [{"quote": exact words, "label": why it matters}]; each quote is checked
-    and timed for you. qa is JSON: [{"q", "a"}]."""
+    and timed for you, and may have a "translation". qa is JSON: [{"q", "a"}]."""
     waiting.settle()
     saved = api.save_summary(video_id, summary_md, highlights, qa)
     return {"status": "saved", "video_id": saved.video_id, "highlights": saved.highlights[:12]}

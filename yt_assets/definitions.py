@@ -2,7 +2,14 @@
 
 import dagster as dg
 
-from yt_assets.defs.digest.assets import daily_digest, digest, digest_schedule
+from yt_assets.defs.digest.assets import (
+    daily_digest,
+    deliver,
+    delivered_digest,
+    delivery_sensor,
+    digest,
+    digest_schedule,
+)
 from yt_assets.defs.history.sensors import history_sensor, prune
 from yt_assets.defs.memory.assets import remember, session_pages, session_sensor
 from yt_assets.defs.resources import EmbedderResource, LibraryResource, SourcesResource, SpeechResource
@@ -26,15 +33,17 @@ defs = dg.Definitions(
         summarized,
         subtitle_files,
         daily_digest,
+        delivered_digest,
         session_pages,
     ],
     asset_checks=[no_empty_transcripts, no_truncated_transcripts, index_is_current],
-    jobs=[ingest, poll, index, digest, summarize, subtitles, remember, check, prune],
+    jobs=[ingest, poll, index, digest, deliver, summarize, subtitles, remember, check, prune],
     sensors=[
         subscription_sensor,
         waiting_sensor,
         writer_sensor,
         translation_sensor,
+        delivery_sensor,
         upkeep_sensor,
         session_sensor,
         history_sensor,

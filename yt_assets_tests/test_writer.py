@@ -89,3 +89,13 @@ def test_a_cli_is_run_without_tools_in_an_empty_folder(youtube, tmp_path, monkey
     api.summarize()
     arguments, folder, got_transcript = json.loads(api.show("autosubs001").summary.summary_md)
     assert any(arguments[at : at + 2] == switch for at in range(len(arguments))) and folder == [] and got_transcript
+
+
+def test_it_writes_in_the_readers_language_and_translates_quotes(youtube, writer, monkeypatch):
+    monkeypatch.setenv("YT_LANGUAGE", "ko")
+    highlight = {"quote": "bake the loaf in a hot oven", "label": "굽기", "translation": "뜨거운 오븐에 빵을 굽습니다"}
+    writer.reply = json.dumps({"summary_md": "빵 이야기입니다.", "highlights": [highlight]})
+    api.fetch("autosubs001")
+    api.summarize("autosubs001")
+    assert all(each in json.dumps(writer.asked) for each in ("Write in Korean.", "the quote in Korean"))
+    assert api.show("autosubs001").summary.highlights[0].translation == highlight["translation"]

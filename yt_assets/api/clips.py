@@ -12,7 +12,7 @@ from yt_assets.api.outputs import output_path
 from yt_assets.api.searching import MAX_RESULTS, search
 from yt_assets.api.videos import channel_hint
 from yt_assets.documents import highlights
-from yt_assets.documents.frames import Frame, Scenes, distinct_frames, frames_at
+from yt_assets.documents.frames import Frame, Scenes, distinct_frames, frames_at, video_to_show
 from yt_assets.documents.highlights import Clip
 from yt_assets.documents.rendering import render
 from yt_assets.documents.supercut import Reel, make_reel
@@ -116,10 +116,10 @@ def supercut(
 def frame(video: str, at: str | float, out: str | Path | None = None) -> Frame:
     """The picture at a time such as `83` or `"1:23"`, as PNG, or as JPEG if `out` ends so."""
     current, at_s = settings.load(), parse_time(at)
-    shown = stored_video(current.home, video)
+    shown, media = video_to_show(current, video)
     target = output_path(current.home, out, Path(f"{shown.video_id}_{at_s:g}s.png"), ".png .jpg .jpeg") if out else None
     is_png = target is None or target.suffix.lower() == ".png"
-    [taken] = frames_at(current, shown, [at_s], "png" if is_png else "jpg")
+    [taken] = frames_at(current, shown, [at_s], "png" if is_png else "jpg", media)
     return replace(taken, path=made_files.write(current.home, target, taken.path.read_bytes())) if target else taken
 
 
@@ -127,7 +127,7 @@ def frames(video: str, limit: int = 40, *, watcher: Watcher | None = None) -> Sc
     """A frame of each distinct slide or scene: at most `limit`, those that are shown longest."""
     check_count(limit, "limit", MAX_FRAMES)
     current = settings.load()
-    return distinct_frames(current, stored_video(current.home, video), limit, (watcher or Watcher()).overall)
+    return distinct_frames(current, *video_to_show(current, video), limit, (watcher or Watcher()).overall)
 
 
 def _videos(home: Path, ids: list[str]) -> dict[str, Video]:

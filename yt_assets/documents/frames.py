@@ -12,9 +12,12 @@ from yt_assets.media.scenes import find_scenes
 from yt_assets.media.stills import Format, contact_sheet, stills
 from yt_assets.records import Progress, Video, link_to
 from yt_assets.settings import Settings
+from yt_assets.sources import files
 from yt_assets.sources.base import Media
 from yt_assets.sources.media_files import scratch_folder
 from yt_assets.sources.registry import open_media
+from yt_assets.sources.resolver import stored_video
+from yt_assets.sources.unfetched_files import UnfetchedFile
 
 _SCAN_HEIGHT = 240
 
@@ -32,6 +35,14 @@ class Frame:
 class Scenes:
     frames: list[Frame]
     sheet_path: Path  # all of them in one picture, four to a row
+
+
+def video_to_show(settings: Settings, typed: str) -> tuple[Video, Media]:
+    """A stored video, or any video file."""
+    path = files.existing_file(typed)
+    if path and not files.recognize(settings.home, path):
+        return (file := UnfetchedFile(path)).as_video(), file
+    return (video := stored_video(settings.home, typed)), open_media(settings, video)
 
 
 def check_time(video: Video, at_s: float) -> None:
@@ -58,9 +69,8 @@ def frames_at(
     return [Frame(video.video_id, at_s, text.timestamp(at_s), link_to(video.url, at_s), paths[at_s]) for at_s in times]
 
 
-def distinct_frames(settings: Settings, video: Video, limit: int, progress: Progress) -> Scenes:
+def distinct_frames(settings: Settings, video: Video, media: Media, limit: int, progress: Progress) -> Scenes:
     """Scans the smallest copy of the picture, and fetches only the chosen frames at full size."""
-    media = open_media(settings, video)
     with scratch_folder(settings) as folder:
         scenes = find_scenes(str(media.picture(folder, progress, _SCAN_HEIGHT)), limit, progress)
     if not scenes:

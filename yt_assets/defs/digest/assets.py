@@ -70,7 +70,7 @@ def delivered_digest(
         yield dg.MaterializeResult(metadata={"services": ", ".join(each.service for each in sendings)})
 
 
-digest = asset_job("digest", "Writes a day's digest, and sends it.", "daily_digest")
+digest = asset_job("digest", "Writes a day's digest, and sends it.", "daily_digest", "delivered_digest")
 deliver = asset_job("deliver", "Sends a day's digest.", "delivered_digest")
 
 
