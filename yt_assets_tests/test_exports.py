@@ -1,6 +1,5 @@
 import json
 import zipfile
-from urllib.parse import unquote
 
 import pytest
 
@@ -122,7 +121,7 @@ def test_a_typed_list_gives_every_link_and_names_the_other_lines(tmp_path):
     ]
     (file := tmp_path / "list.md").write_text("\n".join(lines), "utf-8")
     export = read_subscriptions(file)
-    assert [unquote(url).removeprefix("https://www.youtube.com/") for url, _ in export.entries] == [
+    assert [url.removeprefix("https://www.youtube.com/") for url, _ in export.entries] == [
         *("@one", "@two", "@three", "four", "@ครัวบ้านสวน", "@हिंदी", "user/five", "https://example.org/feed?a=1,2")
     ]
     assert export.unusable == [f"line {number}: {lines[number - 1]}" for number in (7, 8, 11)]

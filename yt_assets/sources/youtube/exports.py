@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from yt_assets import text
@@ -77,7 +78,7 @@ def read_subscriptions(path: Path) -> Export:
 
 def _address(written: str) -> str | None:
     if isinstance(link := parse_link(written), ChannelLink | PlaylistLink):
-        return link.url
+        return unquote(link.url) if ".com/@" in link.url else link.url  # so that a message can show a Thai handle
     is_elsewhere = re.fullmatch(r"https?://\S+", written, re.I) and not is_on_youtube(written)
     return written if is_elsewhere and text.clean(written) == written else None
 
