@@ -87,7 +87,8 @@ class _Layout:
         needed_s = self._profile.min_duration_s + GAP_S
         pauses = [starts[index + 1] - piece.end_s for index, piece in enumerate(pieces)]
         cutting = [
-            min(p.break_cost, 1) if pause >= PAUSE_S else p.break_cost for p, pause in zip(pieces, pauses, strict=True)
+            max(min(p.break_cost, 1), p.break_cost - 6) if pause >= PAUSE_S else p.break_cost
+            for p, pause in zip(pieces, pauses, strict=True)
         ]
         joining = [
             _JOINED_SENTENCES * piece.ends_sentence + (_JOINED_PAUSE * min(pause / 0.4, 4) if pause >= PAUSE_S else 0)

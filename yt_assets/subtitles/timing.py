@@ -22,7 +22,7 @@ class Piece:
 
 
 def place(sentence: str, words: Sequence[Span], lang: str, is_source: bool) -> list[Piece]:
-    texts = pieces_of(sentence, lang)
+    texts, words = pieces_of(sentence, lang), _without_spaces(words)
     costs = [*(awkwardness(before, after) for before, after in pairwise(texts)), 0.0]
     shares, spoken = _shares([each.strip() for each in texts]), _shares([word.text for word in words])
     targets = shares if is_source else _drawn_to_pauses(shares, costs, words, spoken)
@@ -32,6 +32,15 @@ def place(sentence: str, words: Sequence[Span], lang: str, is_source: bool) -> l
     ]
     pieces[-1].ends_sentence = True
     return pieces
+
+
+def _without_spaces(words: Sequence[Span]) -> list[Span]:
+    """A gap that lasts as long as a letter is no pause, however slow the caption that the words were timed from."""
+    closed = []
+    for word, following in pairwise(words):
+        is_space = PAUSE_S <= following.start_s - word.end_s <= 1.05 * (word.end_s - word.start_s) / len(word.text)
+        closed.append(word._replace(end_s=following.start_s) if is_space else word)
+    return [*closed, words[-1]]
 
 
 def _shares(texts: Sequence[str]) -> list[float]:
