@@ -68,10 +68,10 @@ def test_restore_replaces_nothing_unasked_and_keeps_what_it_replaces(home, tmp_p
     later, before = put(note.with_name("later.md")), rows_of(home)
     with pytest.raises(api.YtError, match="force option"):
         api.restore(tmp_path / "backup")
-    assert (rows_of(home), note.read_text()) == (before, "new")
+    assert (rows_of(home), note.read_text("utf-8")) == (before, "new")
     aside = api.restore(tmp_path / "backup", force=True).replaced
-    assert (note.read_text(), later.exists()) == ("old", True)
-    assert (rows_of(aside), (aside / "memory" / "wiki" / "note.md").read_text()) == (before, "new")
+    assert (note.read_text("utf-8"), later.exists()) == ("old", True)
+    assert (rows_of(aside), (aside / "memory" / "wiki" / "note.md").read_text("utf-8")) == (before, "new")
     assert {hit.video_id for hit in api.search("요리", liked=True).hits} == {"manualsubs1"}
     os.truncate(home / "library.duckdb", 5000)
     assert api.restore(tmp_path / "backup", force=True).videos == 6
@@ -80,7 +80,7 @@ def test_restore_replaces_nothing_unasked_and_keeps_what_it_replaces(home, tmp_p
 @pytest.mark.parametrize("damage", ["cut", "missing", "unfinished", "escaping"])
 def test_a_damaged_backup_changes_nothing(home, tmp_path, damage):
     folder, before = api.backup(tmp_path / "backup").path, rows_of(home)
-    contents = json.loads((folder / "backup.json").read_text())
+    contents = json.loads((folder / "backup.json").read_text("utf-8"))
     contents["sha256"]["digests/../config.env"] = sha256_of(put(folder / "config.env"))
     {
         "cut": lambda: os.truncate(folder / "library" / "chunks.parquet", 100),

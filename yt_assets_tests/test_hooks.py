@@ -341,7 +341,7 @@ def test_the_sensor_and_the_asset_write_pages(repo, home):
     run = defs.resolve_job_def("remember").execute_in_process(instance=instance)
     assert run.asset_materializations_for_node("session_pages")[0].metadata["pages written"].value == 1
     [page] = home.glob("memory/wiki/shop@*/sessions/*.md")
-    assert "- Rename the module" in page.read_text() and not tick()
+    assert "- Rename the module" in page.read_text("utf-8") and not tick()
     age(home, 31)
     assert tick() and defs.resolve_job_def("remember").execute_in_process(instance=instance).success
     assert page.exists() and not recorded(home, repo)

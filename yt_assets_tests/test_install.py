@@ -86,21 +86,21 @@ def test_an_unparsable_file_stops_everything(user):
 def test_what_the_user_changed_or_still_uses_is_kept(user):
     api.apply_plan(api.plan_install(["codex", "cursor", "claude-code"]))
     (user / ".claude/skills/yt/SKILL.md").write_text("my own")
-    edited = json.loads((user / ".cursor/mcp.json").read_text())
+    edited = json.loads((user / ".cursor/mcp.json").read_text("utf-8"))
     edited["mcpServers"]["yt-assets"]["env"]["YT_TOOLSETS"] = "videos"
     edited["mcpServers"]["later"] = {"command": "y"}
     (user / ".cursor/mcp.json").write_text(json.dumps(edited))
     assert api.plan_install(["cursor", "claude-code"]).changes == []
     api.apply_plan(api.plan_uninstall(["cursor", "claude-code"]))
-    assert json.loads((user / ".cursor/mcp.json").read_text()) == {"mcpServers": {"later": {"command": "y"}}}
-    assert (user / ".claude/skills/yt/SKILL.md").read_text() == "my own"
+    assert json.loads((user / ".cursor/mcp.json").read_text("utf-8")) == {"mcpServers": {"later": {"command": "y"}}}
+    assert (user / ".claude/skills/yt/SKILL.md").read_text("utf-8") == "my own"
     assert (user / ".agents/skills/yt/SKILL.md").exists()
 
 
 def test_the_shared_server_entry_keeps_its_token_private(user, home):
     cli("install", "--gemini", "--mcp", "--yes")
     shown = cli("install", "--gemini", "--kiro", "--mcp", "--http", "--yes").stdout
-    token = (home / "token").read_text()
+    token = (home / "token").read_text("utf-8")
     entry = json5.loads((user / ".gemini/settings.json").read_text("utf-8"))["mcpServers"]["yt-assets"]
     assert entry == {
         "httpUrl": f"http://127.0.0.1:{settings.load().mcp_port}/mcp",
@@ -153,11 +153,11 @@ def test_hooks_are_installed_in_every_host_and_taken_back(user, tmp_path, monkey
 
 def test_hooks_that_the_user_added_beside_ours_stay(user):
     api.apply_plan(api.plan_install(["codex"], mcp=False, plugin=False, hooks=True))
-    edited = json.loads((file := user / ".codex/hooks.json").read_text())
+    edited = json.loads((file := user / ".codex/hooks.json").read_text("utf-8"))
     edited["hooks"]["Stop"][0]["hooks"].append({"command": "mine"})
     file.write_text(json.dumps(edited))
     api.apply_plan(api.plan_uninstall(["codex"], hooks=True))
-    assert json.loads(file.read_text()) == {"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}}
+    assert json.loads(file.read_text("utf-8")) == {"hooks": {"Stop": [{"hooks": [{"command": "mine"}]}]}}
 
 
 # Each plays its host: a prompt and a failing command. It prints what the model would be told.

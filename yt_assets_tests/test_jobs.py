@@ -138,7 +138,7 @@ def test_a_fault_leaves_a_traceback_without_secrets_until_a_video_is_deleted(mon
     monkeypatch.setenv("OPENAI_API_KEY", "sk-never-written")
     (running := held_job()).run(lambda job, watcher: {}[settings.load().openai_api_key.get_secret_value()])
     error, log = api.get_job(running.job.job_id).error, running.job.file("log")
-    assert str(log) in error and "KeyError: '***'" in log.read_text() and "sk-never" not in error
+    assert str(log) in error and "KeyError: '***'" in log.read_text("utf-8") and "sk-never" not in error
     jobs.erase(["anyvideo001"])
     assert not log.exists()
 
@@ -151,7 +151,7 @@ def test_a_video_deleted_during_a_job_is_not_in_its_result(home):
     (running := held_job("fetch_pending")).run(perform)
     assert "deleted" in api.get_job(running.job.job_id).error
     assert [file.suffix for file in (home / "jobs").iterdir()] == [".json"]
-    assert "Zyzzyva" not in running.job.file("json").read_text()
+    assert "Zyzzyva" not in running.job.file("json").read_text("utf-8")
 
 
 def test_only_our_own_ended_jobs_expire(home, monkeypatch):

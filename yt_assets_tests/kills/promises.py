@@ -55,7 +55,7 @@ class Promises:
             note
             for file in (self.home / "memory" / "wiki").rglob("*.md")
             for note in self.notes
-            if note in file.read_text()
+            if note in file.read_text("utf-8")
         )
         assert written == Counter(self.notes), "a note is lost or doubled"
 
