@@ -69,11 +69,11 @@ def test_autostart_replaces_only_its_own_file(platform, monkeypatch):
     monkeypatch.delenv("YT_HOME")
     monkeypatch.delenv("XDG_DATA_HOME", raising=False)
     autostart.enable(service := autostart.describe(current, 3001, platform))
-    assert "3001" in service.path.read_text() and "YT_HOME" not in service.path.read_text()
+    assert "3001" in service.path.read_text("utf-8") and "YT_HOME" not in service.path.read_text("utf-8")
     service.path.write_text(edited := f"{service.content}\nmine")
     with pytest.raises(api.YtError, match="is kept"):
         autostart.disable(service)
-    assert service.path.read_text().split() == edited.split()
+    assert service.path.read_text("utf-8").split() == edited.split()
 
 
 def sent_by_cursor(prompt, turn="g1"):

@@ -107,7 +107,7 @@ def test_the_event_log_is_rotated(home, monkeypatch):
     for number in range(40):
         event_log.log_event(settings.load(), "test", f"event {number}")
     assert sorted(file.name[12:] for file in (home / "logs").iterdir()) == ["", ".1", ".2", ".3"]
-    assert "event 39" in (home / "logs" / "common.jsonl").read_text()
+    assert "event 39" in (home / "logs" / "common.jsonl").read_text("utf-8")
 
 
 def test_doctor_tries_things_and_names_the_fix(youtube, monkeypatch):

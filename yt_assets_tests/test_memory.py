@@ -42,7 +42,7 @@ def test_the_commands(home):
     best = cli_json("memory", "query", "water temperature for brewing", "--project", "alpha")[0]
     assert (best["title"], best["text"]) == ("Tea", "Brew it at eighty degrees.")
     assert (
-        Path(best["path"]).read_text()
+        Path(best["path"]).read_text("utf-8")
         == "# Tea\n\nBrew it at eighty degrees.\n"
         == cli("memory", "read", best["path"]).stdout
     )
