@@ -47,12 +47,13 @@ def about(video: Video, boilerplate: Set[str] = frozenset()) -> str | None:
 
 
 def telling_chapters(video: Video) -> list[Chapter]:
-    """Those that name a subject, each where it first comes up."""
+    """Those that name a subject beyond the title, each where it first comes up."""
     starts: dict[str, float] = {}
     for start_s, title in video.chapters:
         if not (_SAYS_NOTHING.fullmatch(title) or is_side_chapter(title)):
             starts.setdefault(_FRAME_LABEL.sub("", title), start_s)
-    return [Chapter(start_s, title) for title, start_s in starts.items()]
+    known = set(_words(video.name))
+    return [Chapter(start_s, title) for title, start_s in starts.items() if not known.issuperset(_words(title))]
 
 
 def _lines(description: str) -> Iterator[list[str]]:
@@ -74,9 +75,13 @@ def _prose(sentences: list[str]) -> Iterator[str]:
 
 
 def _adds_to(title: str, sentence: str) -> bool:
-    words, known = (re.findall(r"\w+", each.casefold()) for each in (sentence, title))
-    own = set(words).difference(known)
+    words = _words(sentence)
+    own = set(words).difference(_words(title))
     return len(own) > 3 or 2 * len(own) > len(words)
+
+
+def _words(line: str) -> list[str]:
+    return re.findall(r"\w+", line.casefold())
 
 
 def _is_promotion(sentence: str) -> bool:
