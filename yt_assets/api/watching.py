@@ -48,6 +48,7 @@ class Viewing:
     spoken_lang: str | None = None
     lang: str | None = None  # of the translation in `lines`
     lines: list[Line] = field(default_factory=list)
+    untranslated: int = 0
 
 
 def watch(video_id: str, wanted: str | None, with_lines: bool = True) -> Viewing:
@@ -79,7 +80,8 @@ def watch(video_id: str, wanted: str | None, with_lines: bool = True) -> Viewing
         )
         for each in script.sentences
     ]
-    return Viewing(*basics, script.source_lang, None if script.is_source else script.lang, lines)
+    lang, untranslated = (None, len(lines)) if script.is_source else (script.lang, len(script.missing))
+    return Viewing(*basics, script.source_lang, lang, lines, untranslated)
 
 
 def _player(video: Video) -> Player:

@@ -73,6 +73,7 @@ def _templates(lang: str) -> Environment:
         "markdown": to_html,
         "timestamp": text.timestamp,
         "shorten": text.shorten,
+        "counted": text.counted,
         "at": link_to,
         "language": lambda code: _LANGUAGE_NAMES.get(code, code),
         "hue": lambda name: zlib.crc32(name.encode()) % 6,
