@@ -219,7 +219,7 @@ def test_a_private_feeds_tokens_are_in_one_file(home, site, quick_embedding, mon
     said = [job, api.discover(), fetched := api.fetch([address, f"{address}/gone"])]
     assert sorted(each.status for each in fetched.results) == ["failed", "failed", "ok"]
     site[f"/{TOKEN}/rss"] = (302, {"Location": f"/{TOKEN}/rss"})
-    said += [polled().problems[0], api.digest(), api.subscriptions(), api.backup(), api.export()]
+    said += [polled().problems[0], api.digest(), api.subscriptions(), api.backup(home / "copy"), api.export()]
     said += [api.sql(f"FROM library.{table}") for table in ("videos", "subscriptions", "state")]
     secret = re.compile(f"{TOKEN}|{FILE_TOKEN}".encode())
     assert not secret.search(repr(said).encode())
@@ -286,7 +286,7 @@ def test_a_page_with_a_video_and_subtitles(home, site, film, quick_embedding):
         "cp949"
     )
     [outcome] = api.fetch(f"{site.url}/talk.html").results
-    assert outcome.status == "ok" and outcome.title.startswith("A talk")
+    assert outcome.status == "ok" and outcome.title == "A talk"
     assert api.sql("SELECT lang, text LIKE '안녕하세요%' FROM transcripts").rows == [["ko", True]]
     reel = api.supercut(query="빵을 굽는")
     assert len(reel.rendered) == 1 and not reel.failed

@@ -14,6 +14,7 @@ from yt_assets.sources.base import Media, Pause, Source, Subscribable
 from yt_assets.sources.files import Files
 from yt_assets.sources.podcasts.source import Podcasts
 from yt_assets.sources.web.sites import Sites
+from yt_assets.sources.youtube.links import is_video_id
 from yt_assets.sources.youtube.source import YouTube
 
 _LIST_SUFFIXES = (".csv", ".json", ".opml", ".xml", ".txt", ".zip", ".db")
@@ -51,9 +52,9 @@ class Sources:
         for source in self._subscribable:
             if found := source.subscriptions_in(typed):
                 return found
-        # A name of eleven letters, such as 3blue1brown, would pass for a video's id.
         if re.fullmatch(r"[\w.·-]{3,30}", name := text.clean(typed)) and not name.lower().endswith(_LIST_SUFFIXES):
-            raise UsageError(f"{name} is not a channel, a playlist, a feed or a file. For the channel, give @{name}.")
+            reading = "reads as the id of one video" if is_video_id(name) else "is neither a link nor a file"
+            raise UsageError(f"{name} {reading}. For the channel of that name, give @{name}.")
         self.accepting(typed)
         raise UsageError(f"{name} is one video. Subscribe to a channel, an @handle, a playlist, a feed or an export.")
 

@@ -147,6 +147,8 @@ class Sites:
             if own and self._session.get_info_extractor(key).suitable(own):
                 yield addresses.id_from("web", key, info["id"]), page if addresses.has_credentials(page) else own, info
             else:
+                if not place and info.get("title"):  # yt-dlp numbers even a page's only video
+                    info["title"] = info["title"].removesuffix(" (1)")
                 yield addresses.id_from("web", page, place), page, info
         elif isinstance(link := parse_link(info["url"]), VideoLink) and info.get("ie_key") in (None, "Youtube"):
             yield link.video_id, watch_url(link.video_id), {}
