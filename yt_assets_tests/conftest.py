@@ -46,9 +46,9 @@ def need(program):
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and os.environ.get("YT_TESTS_ALLOW_NO_SKIP"):
+    if report.skipped and os.environ.get("YT_TESTS_ALLOW_NO_SKIP") and not item.get_closest_marker("may_skip"):
         report.outcome = "failed"
     return report
 

@@ -104,12 +104,12 @@ def test_pruning_leaves_partitions_green(youtube, home, monkeypatch):
     assert all(green(instance, stage) >= {"manualsubs1", "autosubs001"} for stage in STAGES)
 
 
-def test_checks(youtube, home):
+def test_checks(youtube, home, monkeypatch):
     youtube.publish(youtube.talk("cutshort001", ["Only this."], duration=3000), video("complete001", duration=9))
     api.fetch(["cutshort001", "complete001"])
     with open_library(home) as db:
         db.execute("UPDATE transcripts SET cue_count = 0 WHERE video_id = 'complete001'")
-    next((home / "index").rglob("hnsw-*")).unlink()
+    monkeypatch.setattr("yt_assets.search.ann.MAX_UNINDEXED_ROWS", -1)
     results = defs.resolve_job_def("check").execute_in_process().get_asset_check_evaluations()
     assert {
         each.check_name: (each.passed, getattr(each.metadata.get("newest"), "value", None)) for each in results

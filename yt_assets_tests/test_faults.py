@@ -34,6 +34,7 @@ def test_kills_lose_nothing(youtube, home):
 
 def test_a_summary_whose_process_died_is_finished_by_the_queue(home, monkeypatch):
     unpack_format_1(home)
+    api.drop("private0001")
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
         patch.setattr("yt_assets.documents.summaries.make_searchable", lambda *arguments: exit())
         api.save_summary("cooking0002", "Arborio is the grain to buy.")

@@ -24,6 +24,7 @@ def test_each_windows_shell_gets_its_own_quoting():
     assert shells.command_line("codex", ["C:\\a\\h.exe", "--agent"], "win32") == "C:/a/h.exe --agent"
 
 
+@pytest.mark.may_skip
 @pytest.mark.skipif(not PWSH or os.name == "nt", reason="needs PowerShell, and a script that is a program")
 def test_powershell_runs_the_line(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", os.defpath)

@@ -113,11 +113,12 @@ def _report_stage(context: dg.AssetExecutionContext, event: Reached) -> Iterator
 def _start_later_steps(context: dg.AssetExecutionContext, ids: list[str]) -> Iterator[Any]:
     """Dagster skips the run's other assets without an Output. The real events follow it, to stay the newest."""
     graph, others = context.job_def.asset_layer, context.run.asset_selection or set()
-    for asset in context.selected_asset_keys:
-        if (graph.get(asset).child_keys - context.selected_asset_keys) & others:
-            real = [_latest(context, asset, video_id) for video_id in ids]
-            yield dg.MaterializeResult(asset_key=asset)
-            yield from filter(None, real)
+    stages = [dg.AssetKey(stage.value) for stage in STAGES]
+    awaited = [asset for asset in stages if (graph.get(asset).child_keys - {*stages}) & others and asset in others]
+    if awaited:
+        real = [_latest(context, asset, video_id) for asset in stages[stages.index(awaited[0]) :] for video_id in ids]
+        yield from (dg.MaterializeResult(asset_key=asset) for asset in awaited)
+        yield from filter(None, real)
 
 
 def _latest(context: dg.AssetExecutionContext, asset: dg.AssetKey, video_id: str) -> dg.AssetMaterialization | None:
