@@ -28,5 +28,5 @@ def remove_files(home: Path, ids: Sequence[str]) -> None:
 
 def digests_naming(home: Path, ids: Sequence[str]) -> list[Path]:
     pages = (file for file in (home / "digests").glob("????-??-??.*") if file.suffix in (".md", ".html"))
-    named = re.compile("|".join(f"(?:v=|<!-- ){re.escape(video_id)}" for video_id in ids).encode())
+    named = re.compile("|".join(f"v={re.escape(video_id)}" for video_id in ids).encode())
     return [file for file in pages if named.search(file.read_bytes()) and made_files.has_intact_seal(file)]
