@@ -57,10 +57,11 @@ DECK = """## What the rings are
 """
 
 
-def make_talk(browser, folder: Path) -> str:
-    canvas = new_page(browser, viewport={"width": 1280, "height": 720})
-    canvas.set_content(SATURN)
-    canvas.screenshot(path=(still := folder / "saturn.png"))
+def make_talk(folder: Path) -> str:
+    with chromium() as browser:
+        canvas = new_page(browser, viewport={"width": 1280, "height": 720})
+        canvas.set_content(SATURN)
+        canvas.screenshot(path=(still := folder / "saturn.png"))
     inputs = ["-loop", "1", "-r", "1", "-i", still, "-f", "lavfi", "-i", "anullsrc", "-t", str(6 * len(SPOKEN))]
     film = folder / "The night sky through a small telescope.mp4"
     subprocess.run(["ffmpeg", "-v", "error", *inputs, "-pix_fmt", "yuv420p", film], check=True)
@@ -75,12 +76,12 @@ def make_talk(browser, folder: Path) -> str:
 
 def main() -> None:
     PICTURES.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
+    with tempfile.TemporaryDirectory() as scratch:
         os.environ["YT_HOME"] = str(Path(scratch) / "home")
-        video_id = make_talk(browser, Path(scratch))
+        video_id = make_talk(Path(scratch))
         (deck := Path(scratch) / "The night sky.md").write_text(DECK.format(id=video_id), "utf-8")
         shutil.copyfile(api.slides(deck, preview=[1]).previews[0], PICTURES / "deck.png")
-        with pages.serving(current := settings.load(), create_app()):
+        with pages.serving(current := settings.load(), create_app()), chromium() as browser:
             for name, locale in [("watch", "en-GB"), ("watch.ko", "ko-KR")]:
                 page = new_page(browser, locale=locale, device_scale_factor=1.5)
                 page.goto(api.page_link(video_id, to="ko", token=server_token(current)))

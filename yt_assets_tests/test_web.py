@@ -365,6 +365,13 @@ def test_adding_marking_and_deleting(film, page, youtube, home, tmp_path):
     expect(page.locator("#lines")).to_contain_text("risotto")
     assert sorted(each.name for each in home.glob("uploads/*/*")) == ["회의.m4a", "회의.srt"]
 
+    page.goto("/add")
+    page.locator("#drop-autosubs001").click()
+    expect(page.locator("#drop-autosubs001")).to_have_count(0)
+    youtube.publish(youtube.talk("private0001", TALKS["astronomy03"], title="Public now"))
+    page.locator("#retry-private0001").click()
+    expect(page.locator("#activity").get_by_role("link", name="Public now")).to_be_visible()
+
     page.goto("/library")
     card = page.locator(".card", has_text="회의")
     card.get_by_role("button", name="Later").click()
