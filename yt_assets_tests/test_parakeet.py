@@ -126,7 +126,7 @@ def choose(home, tmp_path):
     def name(tellings, progress=no_progress):
         with (tmp_path / "spool").open("w+b") as file, Turn(home, no_progress, background=False) as turn:
             windows = spool_speech(SAMPLE, file, no_progress) * tellings
-            return recognition._choose_engine(settings.load(), windows, turn, progress).name.split()[0]
+            return recognition._choose_engine(settings.load(), windows, [], turn, progress).name.split()[0]
 
     return name
 
@@ -175,34 +175,47 @@ def test_a_download_is_resumed_and_checked(hub, status):
     assert not target.exists()
 
 
-SURE, UNSURE = [0.95] * 8, [0.3] * 8
+SURE, UNSURE, SILENT = [0.95] * 8, [0.3] * 8, [None] * 8
 
 
 @pytest.mark.parametrize(
-    ("probabilities", "second_opinion", "expected"),
+    ("probabilities", "korean", "expected"),
     [
-        ([*SURE, *SURE, *SURE], "ko", "P" * 24),
-        ([*SURE, *[None] * 8, *SURE], "ko", "P" * 8 + "W" * 8 + "P" * 8),
-        ([*SURE, *[None] * 8, *SURE], "en", "P" * 8 + "W" * 8 + "P" * 8),
-        ([*SURE, *UNSURE, *SURE], "ko", "P" * 7 + "W" * 10 + "P" * 7),
-        ([*SURE, *UNSURE, *SURE], "en", "P" * 24),
-        ([None] * 24, "ko", "W" * 24),
+        (SURE * 3, range(8, 16), "P" * 24),
+        (SURE + SILENT + SURE, range(8, 16), "P" * 8 + "W" * 8 + "P" * 8),
+        (SURE + SILENT + SURE, (), "P" * 8 + "W" * 8 + "P" * 8),
+        (SURE + UNSURE + SURE, range(6, 16), "P" * 6 + "W" * 10 + "P" * 8),
+        (SURE + UNSURE + SURE, (), "P" * 24),
+        (UNSURE * 3, range(24), "W" * 24),
     ],
 )
-def test_whisper_listens_where_parakeet_is_silent_or_unsure(probabilities, second_opinion, expected):
-    """Twenty-four words of 0.4 s, from the hundredth second on."""
+def test_whisper_listens_where_parakeet_is_silent_or_unsure(probabilities, korean, expected):
+    """Twenty-four words of 0.4 s, whose samples hold their number."""
+    length, frames = round(0.4 * RATE), round(0.4 / FRAME_S)
+    sound = np.repeat(np.arange(24, dtype=np.int16), length)
+    spool = SimpleNamespace(read=lambda offset, length: sound[offset : offset + length].tobytes())
+    window = Window(spool, [Stretch(0, 0, len(sound), 0, 9.6)])
+
+    def numbers(samples):
+        return (samples[length // 2 :: length] * 32768).astype(int)
+
+    def decode(heard):
+        return [Token(" P", at * frames, frames, probabilities[n]) for at, n in enumerate(heard) if probabilities[n]]
+
+    def by_language(window):
+        if not korean:
+            return {"en": window}
+        start, end = 0.4 * korean.start, 0.4 * korean.stop
+        parts = {"en": window.within([(0, start), (end, 9.6)]), "ko": window.within([(start, end)])}
+        return {lang: part for lang, part in parts.items() if part.stretches}
 
     def transcribe(windows, progress):
-        heard = [Word(100 + 0.4 * index, 100.4 + 0.4 * index, "W", second_opinion) for index in range(24)]
-        return [[word for word in heard if windows[0].within([word[:2]]).stretches]]
+        return [[Word(0.4 * n, 0.4 * n + 0.4, "W", "ko") for n in numbers(windows[0].samples())]]
 
-    frames = round(0.4 / FRAME_S)
-    tokens = [Token(" P", index * frames, frames, each) for index, each in enumerate(probabilities) if each]
     engine = Parakeet(
-        SimpleNamespace(encode=len, decode=lambda states: tokens),
-        SimpleNamespace(name="", workers=1, lang="en", transcribe=transcribe),
+        SimpleNamespace(encode=numbers, decode=decode),
+        SimpleNamespace(name="", workers=1, lang="en", by_language=by_language, transcribe=transcribe),
     )
-    spool = SimpleNamespace(read=lambda offset, length: bytes(2 * length))
-    [words] = engine.transcribe([Window(spool, [Stretch(0, 100 * RATE, int(109.6 * RATE), 100, 109.6)])], no_progress)
+    [words] = engine.transcribe([window], no_progress)
     assert "".join(word.text for word in words) == expected
-    assert [word.start_s for word in words] == pytest.approx(100 + 0.4 * np.arange(24), abs=0.01)
+    assert [word.start_s for word in words] == pytest.approx(0.4 * np.arange(24), abs=0.01)

@@ -38,7 +38,7 @@ def test_two_languages_in_half_a_minute_are_each_written_as_spoken(tmp_path):
     ("korean", "expected"),
     [
         ([0.02] * 12, {"en": 12}),
-        ([0.02] * 5 + [0.9] + [0.02] * 6, {"en": 12}),  # a name, or a slip of the guess
+        ([0.02] * 5 + [0.8] + [0.02] * 6, {"en": 12}),  # a name, or a slip of the guess
         ([0.02] * 5 + [0.95] * 3 + [0.02] * 4, {"en": 9, "ko": 3}),
         ([0.8] * 12, {"en": 12}),  # an accent
         ([0.97] * 12, {"ko": 12}),
@@ -48,9 +48,15 @@ def test_only_clear_speech_leaves_the_main_language(korean, expected):
     def guess(batch):
         return [{"ko": each.mean(), "en": 1 - each.mean()} for each in batch]
 
-    window = Window(SILENT, [Stretch(0, 0, 12 * RATE, 0, 12)])
-    parts = languages.split(window, np.repeat(korean, 50)[:, None], guess, "en")
-    assert {lang: part.voiced_s for lang, part in parts.items()} == pytest.approx(expected)
+    def states_of(part):
+        return np.array(korean)[part.times(RATE // 50).astype(int), None]
+
+    noise = np.full(12 * RATE, 1000, np.int16)
+    for pause in (5 * RATE, 8 * RATE):
+        noise[pause - 1000 : pause + 1000] = 0
+    window = Window(SimpleNamespace(read=lambda offset, length: noise.tobytes()), [Stretch(0, 0, 12 * RATE, 0, 12)])
+    parts = languages.split(window, states_of, guess, "en")
+    assert {lang: part.voiced_s for lang, part in parts.items()} == pytest.approx(expected, abs=0.1)
 
 
 @st.composite

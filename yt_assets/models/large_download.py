@@ -4,6 +4,7 @@ import shutil
 from http import HTTPStatus
 from pathlib import Path
 
+from yt_assets import file_sharing
 from yt_assets.errors import YtError
 from yt_assets.files import sha256_of
 from yt_assets.records import Progress
@@ -29,5 +30,5 @@ def download_large(name: str, revision: str, target: Path, size: int, sha256: st
                     file.write(chunk)
                     progress(f"downloading {name} ({size / 1e9:.1f} GB, once)", file.tell(), size)
     if sha256_of(target) != sha256:
-        target.unlink()
+        file_sharing.remove(target)
         raise YtError(f"The download of {name} was damaged. It starts again next time.")

@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+from yt_assets import file_sharing
 from yt_assets.models import cache
 from yt_assets.models.compiled_encoder import open_session, weight_levels
 from yt_assets.models.cores import open_shared_session
@@ -98,7 +99,7 @@ def converted_folder(settings: Settings, progress: Progress) -> Path:
         progress("converting Parakeet", 0, 1)
         convert(beside, Weights(source), target, weight_levels(settings), _RATE, _FFT_SIZE, _MAX_FRAMES)
         (target / "NOTICE.txt").write_text(_CREDIT, "utf-8")
-        weights.unlink()
+        file_sharing.remove(weights)
         source.rmdir()
 
     return cache.prepared(settings, NAME, _recipe(settings), build)

@@ -17,8 +17,8 @@ Guess = Callable[[States], list[dict[str, float]]]  # the probability of each la
 _STATES_PER_S = 50
 _STEP = RATE // _STATES_PER_S
 _SAMPLES = 10
-# In natural logarithms. A clear second is worth about 3 to another language, so a switch takes two such seconds.
-_SWITCH_COST, _MAIN_BONUS, _LEAST_PROBABILITY = 2.5, 1.0, 0.02
+# In natural logarithms. A clear second is worth 3.4 to another language, enough to switch there and back.
+_SWITCH_COST, _MAIN_BONUS, _LEAST_PROBABILITY = 1.5, 0.5, 0.02
 _SURE_ODDS = 10  # against the main language, since an accent can pass for the speaker's own language
 
 
@@ -44,14 +44,24 @@ def votes(window: Window, states: States, guess: Guess) -> Counter[str]:
     return counted
 
 
-def split(window: Window, states: States, guess: Guess, main: str) -> dict[str, Window]:
+def split(window: Window, states_of: Callable[[Window], States], guess: Guess, main: str) -> dict[str, Window]:
     """The window's speech in each language: the window itself if there is only one."""
-    path = np.array(_likeliest_path(*_each_second(window, states, guess), main), object)
-    for lang in set(path) - {main}:
-        own = np.repeat(path == lang, _STATES_PER_S)[: ceil(window.length / _STEP)]
-        [whole] = guess(states[np.flatnonzero(own)][None])
-        if whole[lang] < max(0.5, _SURE_ODDS * whole[main]):
-            path[path == lang] = main
+
+    def is_surely(lang: str, part: Window) -> bool:
+        """By itself, since each state is coloured by the speech around it."""
+        [whole] = guess(states_of(part)[None, : ceil(part.length / _STEP)])
+        return whole[lang] > max(0.5, _SURE_ODDS * whole[main])
+
+    voiced, guesses = _each_second(window, states_of(window), guess)
+    others = {max(each, key=each.__getitem__) for each in guesses} - {main}
+    while True:
+        parts = _parts(window, _likeliest_path(voiced, guesses, [main, *sorted(others)]))
+        if not (mistaken := {lang for lang, part in parts.items() if lang != main and not is_surely(lang, part)}):
+            return parts
+        others -= mistaken
+
+
+def _parts(window: Window, path: list[str]) -> dict[str, Window]:
     switches = [second for second in range(1, len(path)) if path[second] != path[second - 1]]
     if not switches:
         return {path[0]: window}
@@ -64,15 +74,13 @@ def split(window: Window, states: States, guess: Guess, main: str) -> dict[str, 
 
 def _each_second(window: Window, states: States, guess: Guess) -> tuple[list[float], list[dict[str, float]]]:
     """How much of it is voiced, and its languages."""
-    times, seconds = window.times(_STEP), ceil(window.length / RATE)
-    is_voiced = np.any([(start <= times) & (times < end) for start, end in window.voiced], axis=0)
-    voiced = np.add.reduceat(is_voiced, np.arange(seconds) * _STATES_PER_S, dtype=float) / _STATES_PER_S
+    seconds = ceil(window.length / RATE)
+    voiced = np.add.reduceat(_is_voiced(window), np.arange(seconds) * _STATES_PER_S, dtype=float) / _STATES_PER_S
     return voiced.tolist(), guess(states[: seconds * _STATES_PER_S].reshape(seconds, _STATES_PER_S, -1))
 
 
-def _likeliest_path(voiced: list[float], guesses: list[dict[str, float]], main: str) -> list[str]:
-    """A language for each second, by Viterbi's algorithm."""
-    candidates = [main, *sorted({max(each, key=each.__getitem__) for each in guesses} - {main})]
+def _likeliest_path(voiced: list[float], guesses: list[dict[str, float]], candidates: list[str]) -> list[str]:
+    """A language for each second, by Viterbi's algorithm. The first candidate is the main one."""
     paths: dict[str, tuple[float, list[str]]] = {lang: (0, []) for lang in candidates}
     for weight, probabilities in zip(voiced, guesses, strict=True):
         best_score, best_path = max(paths.values(), key=lambda each: each[0])
@@ -80,15 +88,22 @@ def _likeliest_path(voiced: list[float], guesses: list[dict[str, float]], main: 
             before, earlier = (
                 (score, path) if score >= best_score - _SWITCH_COST else (best_score - _SWITCH_COST, best_path)
             )
-            evidence = log(max(probabilities[lang], _LEAST_PROBABILITY)) + _MAIN_BONUS * (lang == main)
+            evidence = log(max(probabilities[lang], _LEAST_PROBABILITY)) + _MAIN_BONUS * (lang == candidates[0])
             paths[lang] = before + weight * evidence, [*earlier, lang]
     return max(paths.values(), key=lambda each: each[0])[1]
 
 
 def _pause_near(window: Window, second: int) -> float:
-    """The quietest moment within a second of that second of the window, on the recording's clock."""
+    """A quiet moment near that second of the window, on the recording's clock."""
     samples = window.samples()
     energy = np.add.reduceat(np.square(samples), np.arange(0, len(samples), _STEP))
     smooth = np.convolve(energy, np.hanning(17), "same")  # so that the gap before a stop consonant does not count
-    first = (second - 1) * _STATES_PER_S + 1
-    return float(window.times(_STEP)[first + smooth[first : first + 2 * _STATES_PER_S - 1].argmin()])
+    loudness = np.log(smooth + smooth.mean() / 100 + 1e-9)
+    distance_s = np.abs(np.arange(len(energy)) / _STATES_PER_S - second)
+    cost = np.where(distance_s < 1, loudness + distance_s + 2 * _is_voiced(window), inf)
+    return float(window.times(_STEP)[cost.argmin()])
+
+
+def _is_voiced(window: Window) -> NDArray[np.bool_]:
+    times = window.times(_STEP)
+    return np.asarray(np.any([(start <= times) & (times < end) for start, end in window.voiced], axis=0))

@@ -1,8 +1,8 @@
-"""Parakeet as a speech engine. It knows no Korean, so Whisper listens again wherever it is silent or unsure."""
+"""Parakeet as a speech engine. It knows no Korean, so Whisper checks the language where it is silent or unsure."""
 
 import threading
 from collections.abc import Iterator, Sequence
-from math import inf
+from itertools import compress
 
 import numpy as np
 
@@ -11,12 +11,11 @@ from yt_assets.models.parakeet import FRAME_S, REVISION, ParakeetModel, Token
 from yt_assets.records import Progress, Span
 from yt_assets.speech.engine import Word
 from yt_assets.speech.whisper import Whisper
-from yt_assets.speech.windows import Interval, Window
-from yt_assets.speech.words import on_recording_clock
+from yt_assets.speech.windows import Window
+from yt_assets.speech.words import on_recording_clock, speech_without
 
 # Its tokens have a probability of about 0.95 in English, and of 0.4 when it spells out Korean sounds.
 _SURE, _NEIGHBOURS = 0.7, 2
-_WORTH_A_SECOND_LOOK_S = 1.5
 
 
 class Parakeet:
@@ -31,19 +30,27 @@ class Parakeet:
         return [self._words(window, progress) for window in windows]
 
     def _words(self, window: Window, progress: Progress) -> list[Word]:
-        lang = self._whisper.lang
-        spelled = list(_by_word(self._model.decode(self._model.encode(window.samples()))))
-        words = on_recording_clock(map(_span, spelled), window, lang)
-        if not (doubts := _doubts(window, words, _are_sure(spelled))):
+        words, sure = self._listen(window)
+        if not speech_without(sure, window).stretches:
             return words
         with self._second_look:
-            [others] = self._whisper.transcribe([window.within(doubts)], progress)
-        for doubt in doubts:
-            ours, theirs = ([word for word in each if _is_in(word, doubt)] for each in (words, others))
-            # Where both hear the same language, Parakeet is the better listener, unless it left much out.
-            if len(theirs) > 2 * len(ours) or any(word.lang != lang for word in theirs):
-                words = [word for word in words if word not in ours] + theirs
+            others = self._whisper.by_language(window)
+        parts = []
+        if not (own := others.pop(self._whisper.lang, None)):
+            words = []
+        else:
+            words = self._listen(own)[0] if others else words
+            parts.append(speech_without(words, own))
+        with self._second_look:
+            for part in (*parts, *others.values()):
+                words += self._whisper.transcribe([part], progress)[0] if part.stretches else []
         return sorted(words, key=lambda word: word.start_s)
+
+    def _listen(self, window: Window) -> tuple[list[Word], list[Word]]:
+        """Its words, and those of which it is sure."""
+        spelled = list(_by_word(self._model.decode(self._model.encode(window.samples()))))
+        words = on_recording_clock(map(_span, spelled), window, self._whisper.lang)
+        return words, list(compress(words, _are_sure(spelled)))
 
 
 def _by_word(tokens: list[Token]) -> Iterator[list[Token]]:
@@ -70,14 +77,3 @@ def _are_sure(words: list[list[Token]]) -> list[bool]:
     return [
         np.mean(means[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1]) > _SURE for index in range(len(means))
     ]
-
-
-def _doubts(window: Window, words: list[Word], are_sure: list[bool]) -> list[Interval]:
-    """Where the voice goes on for a while without a sure word."""
-    sure = [word for word, is_sure in zip(words, are_sure, strict=True) if is_sure]
-    gaps = zip([-inf, *(word.end_s for word in sure)], [*(word.start_s for word in sure), inf], strict=True)
-    return [gap for gap in gaps if window.within([gap]).voiced_s >= _WORTH_A_SECOND_LOOK_S]
-
-
-def _is_in(word: Word, interval: Interval) -> bool:
-    return interval[0] <= (word.start_s + word.end_s) / 2 <= interval[1]

@@ -50,17 +50,19 @@ def main_language(settings: Settings, windows: Sequence[Window], progress: Progr
 
 
 def transcribe_here(
-    settings: Settings, windows: Sequence[Window], folder: Path, turn: Turn, progress: Progress
+    settings: Settings, windows: Sequence[Window], names: Sequence[str], folder: Path, turn: Turn, progress: Progress
 ) -> list[list[Word]]:
     if not windows:
         return []
     progress("loading Whisper", 0, 1)
     with reusing_memory():
-        return run_engine(_choose_engine(settings, windows, turn, progress), windows, folder, turn, progress)
+        return run_engine(_choose_engine(settings, windows, names, turn, progress), windows, folder, turn, progress)
 
 
-def _choose_engine(settings: Settings, windows: Sequence[Window], turn: Turn, progress: Progress) -> SpeechEngine:
-    whisper = Whisper(settings, windows)
+def _choose_engine(
+    settings: Settings, windows: Sequence[Window], names: Sequence[str], turn: Turn, progress: Progress
+) -> SpeechEngine:
+    whisper = Whisper(settings, windows, names)
     wanted = parakeet.LANGUAGES.intersection(settings.parakeet_langs.replace(",", " ").split())
     if whisper.lang not in wanted or settings.whisper_model or choose_device(settings) != "cpu":
         return whisper

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from yt_assets.records import Progress, Transcript, Video
 from yt_assets.settings import Settings
+from yt_assets.speech.hints import names_in
 from yt_assets.speech.turns import Turn
 
 
@@ -18,14 +19,15 @@ class Transcriber:
         from yt_assets.speech.recognition import run_engine, speech_in, transcribe_here
         from yt_assets.speech.words import transcript_of
 
+        names = names_in(video.title, video.description)
         if self.settings.cluster_broker:  # it takes no turn, so that several workers are kept busy
             from yt_assets.speech.cluster.engine import Cluster
 
             with speech_in(recording, self.settings, None, progress) as windows:
-                heard = run_engine(Cluster(self.settings, video.video_id), windows, folder, None, progress)
+                heard = run_engine(Cluster(self.settings, video.video_id, names), windows, folder, None, progress)
         else:
             with self._turn(progress) as turn, speech_in(recording, self.settings, turn, progress) as windows:
-                heard = transcribe_here(self.settings, windows, folder, turn, progress)
+                heard = transcribe_here(self.settings, windows, names, folder, turn, progress)
         return transcript_of([word for words in heard for word in words])
 
     def detect_language(self, recording: Path, progress: Progress) -> str | None:

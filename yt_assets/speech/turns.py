@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
+from yt_assets import file_sharing
 from yt_assets.files import BusyError, locked
 from yt_assets.records import Progress
 
@@ -27,7 +28,7 @@ class Turn:
 
     def __enter__(self) -> Self:
         with ExitStack() as held:
-            held.callback(_remove, self._ticket)
+            held.callback(file_sharing.remove_if_unused, self._ticket)
             held.enter_context(locked(self._ticket))
             while self._is_queued_before(self._ticket.name) or not _take(self._lock, held):
                 self._progress("waiting for another transcription", 0, 1)  # which raises on Ctrl-C and cancelling
@@ -60,13 +61,8 @@ class Turn:
                 with suppress(PermissionError), ExitStack() as probe:  # Windows, while it is being removed
                     if not _take(ticket, probe):
                         return True
-                _remove(ticket)
+                file_sharing.remove_if_unused(ticket)  # or whoever is probing it does
         return False
-
-
-def _remove(ticket: Path) -> None:
-    with suppress(OSError):  # it is gone, or Windows refuses while another is probing it, who then removes it
-        ticket.unlink()
 
 
 def _take(lock: Path, holder: ExitStack) -> bool:

@@ -48,6 +48,9 @@ class Window:
     spool: Spool
     stretches: list[Stretch]
 
+    def __hash__(self) -> int:
+        return hash(tuple(self.stretches))
+
     @property
     def length(self) -> int:
         return sum(stretch.length for stretch in self.stretches)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from math import inf
 
 from faster_whisper.vad import SpeechTimestampsMap
 
@@ -13,6 +14,7 @@ from yt_assets.speech.engine import Word
 from yt_assets.speech.windows import Window
 from yt_assets.transcripts.sentences import ends_sentence
 
+_WORTH_A_SECOND_LOOK_S = 1.3
 _CUE_PAUSE_S, _CUE_DURATION_S = 0.7, 10
 
 
@@ -37,6 +39,12 @@ def on_recording_clock(words: Iterable[Span], window: Window, lang: str) -> list
         start = max(start, placed[-1].end_s if placed else 0)
         placed.append(Span(round(start, 2), round(max(start, min(end, offset)), 2), spoken))
     return [Word(*span[:3], lang) for span in placed]
+
+
+def speech_without(words: list[Word], window: Window) -> Window:
+    """Where the voice goes on for a while without one of the words."""
+    gaps = zip([-inf, *(word.end_s for word in words)], [*(word.start_s for word in words), inf], strict=True)
+    return window.within(gap for gap in gaps if window.within([gap]).voiced_s >= _WORTH_A_SECOND_LOOK_S)
 
 
 def transcript_of(words: list[Word]) -> Transcript:

@@ -31,23 +31,24 @@ class Cluster:
 
     workers, batch_size = 1, sys.maxsize  # a recording goes to one worker, whole
 
-    def __init__(self, settings: Settings, video_id: str) -> None:
-        self._settings, self._video_id = settings, video_id
-        self.name = f"cluster {settings.whisper_model}"
+    def __init__(self, settings: Settings, video_id: str, names: list[str]) -> None:
+        self._settings, self._video_id, self._names = settings, video_id, names
+        self.name = f"cluster {settings.whisper_model} {settings.parakeet_langs} {names}"
 
     def transcribe(self, windows: Sequence[Window], progress: Progress) -> list[list[Word]]:
         progress("handing it to the workers", 0, 1)
         with explaining_outages(self._settings):
             instance = open_instance(self._settings, "home")
             files = SharedFiles.holding(self._settings, self._video_id, self.name, windows)
-            return RemoteTranscription(instance, self._settings, files, progress).run()
+            return RemoteTranscription(instance, self._settings, files, self._names, progress).run()
 
 
 class RemoteTranscription:
     def __init__(
-        self, instance: dg.DagsterInstance, settings: Settings, files: SharedFiles, progress: Progress
+        self, instance: dg.DagsterInstance, settings: Settings, files: SharedFiles, names: list[str], progress: Progress
     ) -> None:
         self._instance, self._settings, self._files, self._progress = instance, settings, files, progress
+        self._names = names
         self._heartbeat_every_s = settings.cluster_patience_s / _HEARTBEATS_IN_PATIENCE
 
     def run(self) -> list[list[Word]]:
@@ -69,6 +70,8 @@ class RemoteTranscription:
             video_id=self._files.folder.name,
             digest=self._files.digest,
             model=self._settings.whisper_model,
+            parakeet_langs=self._settings.parakeet_langs,
+            names=self._names,
             heartbeat_every_s=self._heartbeat_every_s,
         )
         # With no working folder, since the workers have their own installations.

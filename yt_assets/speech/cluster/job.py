@@ -45,6 +45,8 @@ class RecordingConfig(dg.Config):
     video_id: str
     digest: str
     model: str
+    parakeet_langs: str
+    names: list[str]
     heartbeat_every_s: float
 
 
@@ -67,8 +69,10 @@ class _HeartbeatSender(threading.Thread):
 @dg.op
 def transcribe_recording(context: dg.OpExecutionContext, config: RecordingConfig) -> None:
     """Raises a `Failure` with a `kind` if the fault is for the user. Any other is for the next worker."""
-    # The model is the home's, so that a transcript does not depend on who made it. The device is this machine's.
-    current = settings.load().model_copy(update={"whisper_model": config.model})
+    # The choice of models is the home's. The device is this machine's.
+    current = settings.load().model_copy(
+        update={"whisper_model": config.model, "parakeet_langs": config.parakeet_langs}
+    )
     sender = _HeartbeatSender(context.instance, context.run_id, config.heartbeat_every_s)
     sender.start()
     log.info("%s: transcribing", config.video_id)
@@ -100,7 +104,7 @@ def _transcribe(config: RecordingConfig, current: settings.Settings, sender: _He
 
     try:
         with files.windows() as windows, Turn(current.home, progress, background=True) as turn:
-            files.deliver(transcribe_here(current, windows, files.folder, turn, progress))
+            files.deliver(transcribe_here(current, windows, config.names, files.folder, turn, progress))
     finally:
         if not files.index.exists():  # the video was deleted meanwhile, and none of its words may stay
             files.discard()

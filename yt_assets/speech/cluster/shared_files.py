@@ -11,6 +11,7 @@ from typing import Self
 
 from pydantic import TypeAdapter
 
+from yt_assets import file_sharing
 from yt_assets.errors import YtError
 from yt_assets.files import write_atomically
 from yt_assets.settings import Settings
@@ -78,7 +79,7 @@ class SharedFiles:
 
     def discard(self) -> None:
         for path in (self.speech, self._result, *self.folder.glob(f"*{Journal.SUFFIX}")):
-            path.unlink(missing_ok=True)
+            file_sharing.remove(path)
         with suppress(OSError):  # it holds something else, or is gone
             self.folder.rmdir()
 
