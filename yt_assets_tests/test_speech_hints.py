@@ -1,3 +1,4 @@
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,8 +13,8 @@ from yt_assets.speech.hints import names_in
 from yt_assets.speech.transcriber import Transcriber
 from yt_assets.speech.whisper import Whisper
 from yt_assets.speech.windows import Stretch, Window
+from yt_assets_tests.conftest import need
 from yt_assets_tests.recordings import VIDEO
-from yt_assets_tests.youtube import SAMPLE
 
 
 @pytest.mark.parametrize(
@@ -30,9 +31,14 @@ def test_names_are_picked_out(title, description, expected):
 
 
 def test_a_name_in_the_title_is_spelled_so():
-    video = replace(VIDEO, title="my Sourdough starter")
-    cues = Transcriber(settings.load()).transcribe(SAMPLE, video, Path("heard"), no_progress).cues
-    assert "sourdough" in cues[0].text.lower()
+    need("espeak-ng")
+    subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", "a.wav", "Please welcome our guest, Catherine."])
+
+    def heard(title):
+        video = replace(VIDEO, title=title)
+        return Transcriber(settings.load()).transcribe(Path("a.wav"), video, Path("heard"), no_progress).cues[-1].text
+
+    assert "Kathryn" not in heard(None) and "Kathryn" in heard("A talk with Kathryn")
 
 
 @pytest.mark.parametrize("loudness", [0, 600])
