@@ -33,9 +33,10 @@ class Sending:
     error: str | None
 
 
-def send(settings: Settings, day: date, *, asked: bool = False) -> list[Sending]:
-    """To the addresses that lack it. Unless `asked`, only a digest that is due and has something to tell.
+def send(settings: Settings, day: date, *, asked: bool = False, scheduled: bool = False) -> list[Sending]:
+    """To the addresses that lack it. Unless `asked`, only today's, from its time on, if it has something to tell.
 
+    A `scheduled` one goes even if the machine slept into another day while it waited.
     One that is asked for before its time does not count, so the morning's still comes.
     """
     if not (addresses := _addresses(settings)):
@@ -45,7 +46,7 @@ def send(settings: Settings, day: date, *, asked: bool = False) -> list[Sending]
             page = digest_page.read(db, day, settings.language)
             tried = {each.address: each for each in deliveries.since(db, day) if each.day == day}
         is_time = now() >= datetime.combine(day, settings.digest_time, settings.zone)
-        is_news = bool(page.cards or page.failed or page.unreadable) and _is_current(day)
+        is_news = bool(page.cards or page.failed or page.unreadable) and (scheduled or day == days.today())
         sendings = []
         for key, address in addresses.items():
             if tried[key].is_sent if key in tried else not (asked or (is_time and is_news)):
@@ -72,11 +73,6 @@ def day_to_retry(settings: Settings) -> date | None:
     with open_library(settings.home) as db:
         tried = deliveries.since(db, days.today() - _TRIED_FOR)
     return next((each.day for each in tried if each.address in addresses and each.is_due), None)
-
-
-def _is_current(day: date) -> bool:
-    """A late digest may wait past midnight. To make an older one again sends nothing."""
-    return day >= days.day_of(now() - timedelta(hours=1))
 
 
 def _addresses(settings: Settings) -> dict[str, str]:

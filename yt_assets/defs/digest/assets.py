@@ -60,7 +60,8 @@ def delivered_digest(
     context: dg.AssetExecutionContext, library: LibraryResource
 ) -> Iterator[dg.MaterializeResult[None]]:
     """The day's digest, sent once to each address in YT_DIGEST_TO."""
-    sendings = delivery.send(library.settings, date.fromisoformat(context.partition_key))
+    scheduled = "dagster/schedule_name" in context.run.tags
+    sendings = delivery.send(library.settings, date.fromisoformat(context.partition_key), scheduled=scheduled)
     for each in sendings:
         event, level = ("digest.unsent", "error") if each.error else ("digest.sent", "info")
         log_event(library.settings, event, each.error or context.partition_key, level, service=each.service)
