@@ -62,9 +62,8 @@ def test_from_a_link_to_a_korean_file(youtube, tmp_path):
     cli("subtitles", "export", ID, "--lang", "ko", "--out", "자막.vtt")
     cues = read_subtitle_file(tmp_path / "자막.vtt").cues
     assert [(cue.start_s, cue.text) for cue in cues] == list(zip(range(0, 50, 5), TALK.values(), strict=True))
-    assert "\n".join(next(iter(TALK.items()))[::-1]) in api.subtitles_export(ID, "ko", bilingual=True).path.read_text(
-        "utf-8"
-    )
+    both = api.subtitles_export(ID, "ko", bilingual=True).path.read_text("utf-8")
+    assert "\n오늘은 작은 웹 서비스를\nToday we deploy a small" in both
     assert api.subtitles_export(ID, file_format="txt").path.read_text("utf-8").splitlines() == list(TALK)
     hit = api.search("초콜릿", mode="fts").hits[0]
     assert (hit.video_id, hit.start_s, hit.source) == (ID, 25, "translation")
@@ -230,7 +229,7 @@ async def test_the_tools_show_frames(youtube):
         assert (await call(client, "subtitles_check", video_id=ID, to="ko"))["issues"] == []
         shown = await client.call_tool("subtitles_preview", {"video_id": ID, "lang": "ko", "at": "0:26"})
         assert (await call(client, "subtitles_export", video_id=ID, lang="ko"))["path"].endswith(".ko.srt")
-    [frame] = shown.structured_content["frames"]
+    [frame] = json.loads(shown.content[0].text)["frames"]
     assert "초콜릿" in frame["text"] and shown.content[1].mime_type == "image/jpeg"
     assert white_pixels(frame["path"]) > 1000
     with av.open(api.subtitles_embed(ID, "ko")) as container:

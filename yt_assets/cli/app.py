@@ -25,7 +25,7 @@ from yt_assets.sources.youtube.links import is_video_id
 
 _SECTIONS = {
     "Fetch videos": "fetch transcript import fetch-pending queue drop delete",
-    "Find and read": "search show list recommend like dislike mark keep unkeep",
+    "Find and read": "open search show list recommend like dislike mark keep unkeep",
     "Follow channels": "subscribe unsubscribe subscriptions discover channel-list digest",
     "Make documents": "summarize save-summary subtitles compile supercut frame frames slides book export",
     "Work with assistants": "install uninstall memory",

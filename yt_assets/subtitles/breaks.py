@@ -85,6 +85,8 @@ def awkwardness(before: str, after: str) -> float:
         return 8
     if _may_describe(before):
         return 6
+    if before.endswith(("을", "를")):  # better than between two nouns
+        return 2.9
     return 1 if _KOREAN_CLAUSE_END.search(before) else 2.2 if _KOREAN_PHRASE_END.search(before) else 3.2
 
 
