@@ -30,7 +30,7 @@ def _engine_for(url: str) -> sqlalchemy.Engine:
 for _module in (sqlite_event_log, sqlite_run_storage, sqlite_schedule_storage):
     _module.create_engine = lambda url, **options: _engine_for(url)  # type: ignore[attr-defined]
 # It also takes the path of dagster.yaml for a pattern, so in a home with [ ] in its path it would turn telemetry on.
-instance_config.load_yaml_from_globs = lambda path: load_yaml_from_globs(glob.escape(path))  # type: ignore[attr-defined,assignment]
+instance_config.load_yaml_from_globs = lambda path: load_yaml_from_globs(glob.escape(path))  # type: ignore[attr-defined,assignment,misc]
 
 
 class HomeStorage(DagsterSqliteStorage):

@@ -1,5 +1,6 @@
 """Queues the videos that someone names, and takes them out of the queue again."""
 
+import re
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -57,7 +58,7 @@ def request(
 
 def _stored(settings: Settings, typed: str) -> list[Metadata]:
     """Outside YouTube, only the library knows what an id stands for, or that a link is an episode's."""
-    if not (address := addresses.outside_youtube(typed)) and not typed.startswith(("pod-", "web-")):
+    if not (address := addresses.outside_youtube(typed)) and not re.fullmatch(r"[a-z]+-[\w-]+", typed):
         return []
     with open_library(settings.home) as db:
         condition = "source != 'youtube' AND (video_id = ? OR (url = ? AND source = 'podcasts'))"

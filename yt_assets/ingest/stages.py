@@ -131,4 +131,4 @@ def discard_vectors(settings: Settings, video_id: str) -> None:
     """So that the next embedding computes them all again."""
     with open_library(settings.home) as db:
         videos.set_stage(db, video_id, Stage.CHUNKED)
-        db.execute("DELETE FROM embeddings WHERE video_id = ?", [video_id])
+        chunks.delete_vectors(db, video_id)

@@ -130,6 +130,10 @@ def add_vectors(
     db.unregister("new_vectors")
 
 
+def delete_vectors(db: Connection, video_id: str) -> None:
+    db.execute("DELETE FROM embeddings WHERE video_id = ?", [video_id])
+
+
 def vectors_of(db: Connection, ids: Sequence[str], model: str) -> dict[int, "NDArray[float32]"]:
     found = db.execute(
         f"SELECT chunk_id, vector FROM embeddings WHERE video_id IN {LISTED} AND model = ?", [listed(ids), model]

@@ -99,7 +99,8 @@ def _sessions(project: Project, own: str, source: str) -> list[_Section]:
 
 def _unfinished(project: Project, last: Session, earlier: Iterator[Session]) -> list[_Section]:
     """Steps and failures that no later session has dealt with. If the last did no work, also the last that did."""
-    later, found, sections = [last], [], []
+    later, found = [last], []
+    sections: list[_Section] = []
     for session in earlier:
         steps = [step for step, is_open in session.steps.items() if is_open and all(step not in s.steps for s in later)]
         tried = {call for each in later for call in (*each.worked, *each.standing)}

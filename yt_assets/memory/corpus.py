@@ -137,7 +137,7 @@ class NoteSearch:
                 known = vectors.load(self._home, self._model, digests.values())
                 passages = {d: corpus.keywords.chunk(row) for row, d in digests.items() if d not in known}
                 texts = {digest: passage.text for digest, passage in passages.items() if passage}
-                embedded = load_embedder(settings, self._model).documents(list(texts.values())) if texts else []
+                embedded = list(load_embedder(settings, self._model).documents(list(texts.values()))) if texts else []
                 made = dict(zip(texts, embedded, strict=True))
                 known |= made
                 by_row = {row: known[digest] for row, digest in digests.items() if digest in known}

@@ -24,7 +24,7 @@ def resolve_keys(
         known = videos.find(db, list(named))
     if len(known) == len(named) or partitions.FROM_QUEUE.items() <= context.run.tags.items():
         return named, []
-    unreadable = []
+    unreadable: list[Outcome] = []
     for key in [key for key in named if key not in known]:
         try:
             requested = request(settings, sources.connect(), [key])
