@@ -222,7 +222,7 @@ def test_delete_leaves_nothing_in_any_index_or_derived_file(youtube, home):
     }
     api.delete("-doomed0001")
     assert files_with_traces() == set(kept[:2]) and kept[2].exists()
-    assert "Wombats" in digest.read_text("utf-8") and "deleted" in jobs.get_job(job.job_id).error
+    assert "spared00001" in digest.read_text("utf-8") and "deleted" in jobs.get_job(job.job_id).error
     assert api.search("wombat").hits[0].video_id == "spared00001" and not api.discover().videos
 
 
