@@ -15,6 +15,7 @@ class _Lines(api.Watcher):
     def __init__(self, on_finished: Callable[[api.Outcome], None]) -> None:
         self._on_finished = on_finished
         self._said_at = time.monotonic()
+        self._done = self._total = 0
 
     def progress(self, subject: str, task: str, done: float, total: float) -> None:
         if time.monotonic() - self._said_at > _PLAIN_EVERY_S:
@@ -22,10 +23,14 @@ class _Lines(api.Watcher):
             warn(f"{subject} {task} {done / max(total, 1):.0%}")
 
     def planned(self, video_ids: list[str]) -> None:
+        self._done, self._total = 0, len(video_ids)
         if len(video_ids) > 1:
             warn(f"Working on {len(video_ids):,} videos.")
 
     def finished(self, outcome: api.Outcome) -> None:
+        self._done += 1
+        if 1 < self._total >= self._done:  # on stderr, since scripts read the lines of stdout
+            warn(f"[{self._done}/{self._total}] {outcome.title or outcome.video_id}")
         self._on_finished(outcome)
 
 
