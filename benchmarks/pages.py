@@ -67,16 +67,18 @@ def row(name: str, times_ms: list[float], note: str = "") -> None:
 
 
 def measure_answers(link: str, server: psutil.Process, paths: list[str]) -> None:
+    """A page's first answer is among them, and is mostly the worst."""
     with httpx2.Client(base_url=link.partition("/?")[0], trust_env=False, timeout=300) as client:
         client.get(link)
+        client.get("/search?q=warm")
         for path in paths:
-            client.get(path).raise_for_status()
             times, before = [], sum(server.cpu_times()[:2])
             for query in QUERIES:
                 start = time.perf_counter()
                 client.get(path.replace("QUERY", query)).raise_for_status()
                 times.append((time.perf_counter() - start) * 1000)
-            row(f"`{path}`", times, f"{(sum(server.cpu_times()[:2]) - before) / len(times) * 1000:.0f} ms of CPU")
+            cpu_ms = (sum(server.cpu_times()[:2]) - before) / len(times) * 1000
+            row(f"`{path}`", times, f"{cpu_ms:.0f} ms of CPU on average")
 
 
 def measure_browser(link: str, long_id: str, short_id: str) -> None:

@@ -68,7 +68,7 @@ def watch(video_id: str, wanted: str | None, with_lines: bool = True) -> Viewing
         if not (with_lines and value(db, "SELECT cue_count FROM transcripts WHERE video_id = ?", video_id)):
             return Viewing(*basics)
         alike = [each for each in languages if text.base_language(each) == text.base_language(wanted or "")]
-        script = scripts.load(db, video_id, wanted if wanted in languages else next(iter(alike), None))
+    script = _script(video_id, wanted if wanted in languages else next(iter(alike), None))
     lines = [
         Line(
             each.id,
@@ -130,7 +130,16 @@ def _episode(home: Path, video_id: str) -> tuple[Media, Seekable, threading.Lock
 
 
 def _script(video_id: str, lang: str | None) -> scripts.Script:
-    with open_library(settings.load().home) as db:
+    """A page and its subtitles ask for the same one. Any change to a finished video's words renews its revision."""
+    home = settings.load().home
+    with open_library(home) as db:
+        revision = value(db, "SELECT revision FROM videos WHERE video_id = ? AND stage = 'embedded'", video_id)
+    return (_script_at if revision else _script_at.__wrapped__)(home, video_id, lang or None, revision)
+
+
+@lru_cache(maxsize=6)
+def _script_at(home: Path, video_id: str, lang: str | None, revision: str | None) -> scripts.Script:
+    with open_library(home) as db:
         return scripts.load(db, video_id, lang)
 
 
