@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -182,6 +183,14 @@ def test_lists_filters_and_wrong_addresses(film, client):
 )
 def test_matched_words_are_marked(query, passage, words):
     assert [piece for piece, is_match in browsing.marked(passage, query) if is_match] == words
+
+
+def test_weak_matches_are_set_apart_and_another_spelling_is_marked(film, client, monkeypatch):
+    [hit] = api.search("Neptune", mode="fts", k=1).hits
+    hits = [replace(hit, match="weak", text="Far off."), replace(hit, spelling="Neptune")]
+    monkeypatch.setattr(api, "search", lambda *arguments, **options: api.Found(hits))
+    strong, weak = client.get("/search?q=넵튠").text.split("Only loosely related")
+    assert "<mark>Neptune</mark>" in strong and "Far off." not in strong and "Far off." in weak
 
 
 @given(st.text("ab 가나東.'", max_size=12))
