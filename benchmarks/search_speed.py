@@ -34,7 +34,8 @@ async def warm_server(program: Program, queries: list[str], urls: list[str]) -> 
 
 def recall(snapshot: Snapshot, queries: list[str]) -> str:
     """Of the exact ten nearest, for each 25 queries: as a search finds them, and by each half of the index."""
-    vectors = list(map(load_embedder(settings.load(), snapshot.manifest.model).query, queries))
+    embedder = load_embedder(settings.load(), snapshot.manifest.model)
+    vectors = [snapshot.meaning.target(embedder.query(query)) for query in queries]
     exact = [{*snapshot.scan(vector, snapshot.live_rows, 10)} for vector in vectors]
     report = []
     for name, find in (("search", snapshot.nearest), ("graph", snapshot.ann.by_graph), ("bits", snapshot.ann.by_bits)):

@@ -37,7 +37,7 @@ def analyze_video(url: str, prefer_whisper: bool = False, cursor: str = "") -> J
 def fetch(
     url: str, force: bool = False, captions_only: bool = False, whisper: bool = False, limit: int = 20, cursor: str = ""
 ) -> Json:
-    """Make a video, a file, or `limit` videos of a playlist or channel searchable, without reading them."""
+    """Make a video on any site, a file, or `limit` videos of a list or feed searchable, without reading them."""
     options = {"force": force, "captions_only": captions_only, "whisper": whisper, "limit": limit}
     return waiting.run("fetch", cursor, sources=api.absolute(url), **options)
 

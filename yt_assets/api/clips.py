@@ -77,7 +77,8 @@ def _highlights(
         k = min(math.ceil(budget_s / highlights.USUAL_S) + 5, MAX_RESULTS)
         scopes = [video.video_id for video in named] or [""]
         hits = [hit for scope in scopes for hit in search(query, k=k, video=scope, channel=channel, since=day).hits]
-        hits = highlights.on_subject(current, query, sorted(hits, key=lambda hit: -hit.score))
+        # A match in a summary's text has no moment.
+        hits = sorted((hit for hit in hits if hit.match == "strong" and hit.end_s), key=lambda hit: -hit.score)
         clips = highlights.of_hits(current, hits, _videos(home, [hit.video_id for hit in hits]), budget_s, progress)
         note = None if hits else "Nothing in the library is about that. Try other words."
     else:

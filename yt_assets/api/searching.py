@@ -113,7 +113,7 @@ def warm_up() -> None:
     def load(snapshot: Snapshot) -> None:
         model = snapshot.manifest.model or ""
         if len(snapshot.live_rows) and model.startswith("local:"):
-            snapshot.nearest(load_embedder(current, model).query("warm"), 1)
+            snapshot.nearest(snapshot.meaning.target(load_embedder(current, model).query("warm")), 1)
 
     with suppress(Exception):
         current = settings.load()

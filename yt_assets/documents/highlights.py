@@ -6,18 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import count, zip_longest
 
-import numpy as np
-
 from yt_assets import text
 from yt_assets.documents.key_moments import gist_of
 from yt_assets.library import summaries, transcripts
 from yt_assets.library.database import open_library
 from yt_assets.library.summaries import Highlight
 from yt_assets.records import Hit, Progress, Span, Video, link_to
-from yt_assets.search.embedder import DEFAULT_LOCAL_MODEL, load_embedder
-from yt_assets.search.query import Query
-from yt_assets.search.snapshot import Snapshot, with_snapshot
-from yt_assets.search.terms import terms_of
+from yt_assets.search.snapshot import with_snapshot
 from yt_assets.settings import Settings
 from yt_assets.transcripts.sentences import sentences_of
 
@@ -25,8 +20,6 @@ USUAL_S = 25
 _LONGEST_S = 75
 _LONG_SILENCE_S = 5
 _LABEL_SIZE = 200
-# Cosines. The default model's stay below 0.8 for most texts on another subject.
-_NEAR_THE_BEST, _UNRELATED = 0.09, {DEFAULT_LOCAL_MODEL: 0.8}
 
 
 @dataclass(frozen=True)
@@ -62,24 +55,6 @@ def of_videos(settings: Settings, videos: Sequence[Video], budget_s: float, prog
                 return
 
     return _in_order(_within(settings, wishes(), budget_s, progress), [video.video_id for video in videos])
-
-
-def on_subject(settings: Settings, query: str, hits: Sequence[Hit]) -> list[Hit]:
-    """A search always finds something. This keeps what has all the query's words, or means much the same."""
-
-    def likeness(snapshot: Snapshot) -> list[float]:
-        embedder = load_embedder(settings, model := snapshot.manifest.model or "")
-        rows = [snapshot.by_id[hit.video_id].first_row + int(hit.id.rpartition(":")[2]) for hit in timed]
-        cosines = snapshot.vectors_at(np.array(rows)) @ embedder.query(query)
-        floor = max(cosines.max() - _NEAR_THE_BEST, _UNRELATED.get(model, -1))
-        return list(cosines - floor)
-
-    # A match in a summary's text has no moment.
-    if not (timed := [hit for hit in hits if hit.start_s or hit.end_s]):
-        return []
-    terms, margins = set(Query(query).terms), with_snapshot(settings.home, likeness)
-    pairs = zip(timed, margins, strict=True)
-    return [hit for hit, margin in pairs if margin >= 0 or (terms and terms <= set(terms_of(hit.text)))]
 
 
 def of_hits(

@@ -18,6 +18,7 @@ from yt_assets.records import Progress
 from yt_assets.search.embedder import Vectors
 from yt_assets.search.index import Changes, Document, Index
 from yt_assets.search.manifest import VECTOR_TYPE, Manifest
+from yt_assets.search.terms import script_of
 
 
 class NoteInfo(NamedTuple):
@@ -25,7 +26,7 @@ class NoteInfo(NamedTuple):
     name: str
     title: str
     digests: list[int]  # one for each passage
-    script: str
+    script: int
     aliases: list[str]  # what a link to it may say
     links: list[str]
     videos: list[str]
@@ -124,7 +125,7 @@ def _read(home: Path, project: str, name: str, key: int, dimensions: int) -> Doc
     info = NoteInfo(
         *(project, name, page.title),
         digests=[vectors.digest_of(passage.text) for passage in found],
-        script=passages.script_of(page.text),
+        script=script_of(page.text),
         aliases=list({passages.link_to(page.title), passages.link_to(place.path.stem)}),
         links=passages.links_in(page.text),
         videos=passages.videos_in(page.text),

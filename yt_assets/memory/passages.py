@@ -70,12 +70,3 @@ def videos_in(said: str) -> list[str]:
 def names_in(query: str) -> list[str]:
     """People, products, files, identifiers and dates, known by how they are written."""
     return list(dict.fromkeys("".join(groups) for groups in _NAME.findall(query)))
-
-
-def script_of(said: str) -> str:
-    """Enough of its language to know whether a query's words could match it."""
-    sample = said[:600]
-    for name, letters in (("ko", text.HANGUL), ("ja", text.UNSPACED)):
-        if len(re.findall(f"[{letters}]", sample)) * 8 > len(sample):
-            return name
-    return ""

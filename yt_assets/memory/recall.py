@@ -11,21 +11,21 @@ import numpy as np
 
 from yt_assets import text
 from yt_assets.errors import YtError
-from yt_assets.memory import passages, vectors
+from yt_assets.memory import passage_ranking, passages, vectors
 from yt_assets.memory.corpus import Corpus, note_search_for
 from yt_assets.memory.indexing import NoteInfo
 from yt_assets.memory.pages import SESSIONS
 from yt_assets.memory.projects import Project
 from yt_assets.memory.results import Memory, Recalled, memory_of
 from yt_assets.records import Hit
-from yt_assets.search import keywords, ranking
+from yt_assets.search import keywords
 from yt_assets.search.embedder import Embedder, Vectors, load_embedder
 from yt_assets.search.query import Query
 from yt_assets.search.terms import meaningful, terms_of, words_in
 from yt_assets.settings import Settings
 
 _DEPTH = 100
-# In standard deviations of similarity, as `ranking` scores are. The first two are for each unit of BM25.
+# In standard deviations of similarity, as the passages' scores are. The first two are for each unit of BM25.
 _WHOLE_WEIGHT, _NAME_WEIGHT = 0.2, 0.2
 _COVERAGE_BONUS, _TITLE_BONUS, _VIDEO_BONUS = 1.5, 2.0, 4.0
 # The best of many passages is high by chance alone, which would bury short notes under long pages.
@@ -85,9 +85,7 @@ def best(corpus: Corpus, query: Query, embedder: Embedder | None, k: int, videos
     vector = _vector(corpus, query, embedder)
     depth = max(_DEPTH, 4 * k)
     while True:
-        ranked = ranking.rank_rows(
-            corpus, query, vector, depth, lambda rows: _scripts(corpus, corpus.owners[rows].tolist())
-        )
+        ranked = passage_ranking.rank(corpus, query, vector, depth)
         owners = corpus.owners[ranked.rows].tolist()
         if ranked.exhausted or len(set(owners)) >= k:  # else a few long pages have taken every place
             break
@@ -130,10 +128,6 @@ def _vector(corpus: Corpus, query: Query, embedder: Embedder | None) -> Vectors 
     return corpus.whitening.apply(embedder.query(telling if has_subject else query.text))
 
 
-def _scripts(corpus: Corpus, pages: list[int]) -> list[str]:
-    return [corpus.pages[page].script for page in pages]
-
-
 def _pooled(owners: list[int], passage_scores: list[float]) -> dict[int, float]:
     """A page scores as its best passage, and a little more for each that is nearly as good."""
     by_page: dict[int, list[float]] = defaultdict(list)
@@ -164,7 +158,7 @@ def _add_words(corpus: Corpus, query: Query, scores: dict[int, float], coverage:
             gains[corpus.by_alias[alias]] += _TITLE_BONUS
     if gains:
         gained = np.array(list(gains.values()))
-        gained += ranking.language_handicaps(np.array(_scripts(corpus, list(gains))), gained, coverage)
+        gained += passage_ranking.script_handicaps(corpus, list(gains), gained, coverage)
         for page, gain in zip(gains, gained.tolist(), strict=True):
             scores[page] += gain
 

@@ -3,9 +3,10 @@
 import json
 import math
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import tantivy
@@ -14,11 +15,20 @@ from tantivy import FieldType, Occur, Query
 
 from yt_assets.library.chunks import StoredChunk
 from yt_assets.records import Chunk, Span, with_speakers
-from yt_assets.search.terms import terms_of
+from yt_assets.search import sounds
+from yt_assets.search.terms import script_of, terms_of
 
 # BM25 weights: the chunk, the chunk with both its neighbours, and its video's title with its chapter.
 _WEIGHTS = {"text": 0.1, "context": 0.15, "heading": 0.08}
 _NEARNESS_WEIGHT, _NEARNESS_SLOP, _MAX_PAIRS = 0.04, 2, 8
+_MAX_SOUNDING_ALIKE = 30  # the commonest
+# Terms that must stand together, each with its weight.
+Extra = Mapping[tuple[str, ...], float]
+
+
+class Traits(NamedTuple):
+    scripts: NDArray[np.int64]
+    sizes: NDArray[np.int64]  # of the chunks' text
 
 
 def _schema() -> tantivy.Schema:
@@ -27,6 +37,9 @@ def _schema() -> tantivy.Schema:
     builder.add_text_field("text", tokenizer_name="whitespace", index_option="position")
     builder.add_text_field("context", tokenizer_name="whitespace", index_option="position")
     builder.add_text_field("heading", tokenizer_name="whitespace", index_option="freq")
+    builder.add_text_field("sounds", tokenizer_name="whitespace", index_option="basic")
+    builder.add_unsigned_field("script", fast=True)
+    builder.add_unsigned_field("size", fast=True)
     builder.add_bytes_field("chunk", stored=True)
     return builder.build()
 
@@ -72,7 +85,8 @@ class Writer:
         self._writer.delete_documents_by_query(_rows_between(first_row, end_row))
 
     def add(self, first_row: int, title: str | None, chunks: Sequence[StoredChunk]) -> None:
-        terms = [" ".join(terms_of(with_speakers(stored.chunk.sentences))) for stored in chunks]
+        said = [with_speakers(stored.chunk.sentences) for stored in chunks]
+        terms = [" ".join(terms_of(each)) for each in said]
         headings = {c: " ".join(terms_of(f"{title or ''} {c or ''}")) for c in {s.chunk.chapter for s in chunks}}
         for index, stored in enumerate(chunks):
             chunk = stored.chunk
@@ -84,9 +98,21 @@ class Writer:
                 text=f"{opens} {terms[index]}", context=context, heading=headings[chunk.chapter]
             )
             document.add_unsigned("row", first_row + index)
+            document.add_unsigned("script", script_of(said[index]))
+            document.add_unsigned("size", len(said[index].encode()))
+            if index == 0:
+                document.add_text(
+                    "sounds", _sounds_in(" ".join([title or "", *said, *(each.opens for each in chunks)]))
+                )
             content = [chunk.sentences, chunk.chapter, chunk.kind, stored.opens]
             document.add_bytes("chunk", json.dumps(content, ensure_ascii=False).encode())
             self._writer.add_document(document)
+
+
+def _sounds_in(said: str) -> str:
+    """Each word after the key of its sound, so that the index's sorted terms are a dictionary by sound."""
+    words = {stem for word in set(sounds.WORD.findall(said.lower())) for stem in sounds.stems(word)}
+    return " ".join(f"{word.isascii():d}{key}:{word}" for word in words for key in sounds.keys(word))
 
 
 @contextmanager
@@ -111,11 +137,34 @@ class Reader:
         counts = {term: min(self._searcher.doc_freq("text", term), total) for term in terms}
         return {term: math.log(1 + (total - count + 0.5) / (count + 0.5)) for term, count in counts.items()}
 
+    def sounding_like(self, word: str) -> list[str]:
+        """Korean words that may be a Latin one, or the other way round."""
+        prefixes = (f"{not word.isascii():d}{key}:" for key in sounds.keys(word))
+        found = (self._searcher.terms_with_prefix("sounds", each, limit=_MAX_SOUNDING_ALIKE) for each in prefixes)
+        return list(dict.fromkeys(term.partition(":")[2] for terms in found for term, _ in terms))
+
+    def traits(self, rows: NDArray[np.int64]) -> Traits:
+        """Of distinct rows in rising order."""
+        hits = self._searcher.search(_among(rows.tolist()), max(len(rows), 1), count=False).hits
+        addresses, traits = [address for _, address in hits], np.zeros((2, len(rows)), np.int64)
+        found, *values = (self._searcher.fast_field_values(name, addresses) for name in ("row", "script", "size"))
+        traits[:, np.searchsorted(rows, np.array(found, np.int64))] = values
+        return Traits(*traits)
+
     def best(
-        self, terms: Sequence[str], limit: int, within: NDArray[np.int64] | None, phrases: Sequence[Sequence[str]]
+        self,
+        terms: Sequence[str],
+        limit: int,
+        within: NDArray[np.int64] | None,
+        phrases: Sequence[Sequence[str]],
+        extra: Extra | None = None,
     ) -> dict[int, float]:
         """The best of the rows `within`, or of all, whose surroundings have all the `phrases`, with plain BM25."""
         clauses = [(Occur.Should, Query.term_query(_SCHEMA, "text", term, "freq")) for term in terms]
+        clauses += [
+            (Occur.Should, Query.boost_query(self._sequence("text", each, 0), weight))
+            for each, weight in (extra or {}).items()
+        ]
         query = Query.boolean_query(clauses)
         required = [self._sequence("context", phrase, 0) for phrase in phrases]
         if required:
@@ -125,7 +174,12 @@ class Reader:
         return self._scores(query, limit)
 
     def score(
-        self, rows: list[int], terms: Sequence[str], pairs: Sequence[tuple[str, str]], extra_text_weight: float
+        self,
+        rows: list[int],
+        terms: Sequence[str],
+        pairs: Sequence[tuple[str, str]],
+        extra_text_weight: float,
+        extra: Extra | None = None,
     ) -> dict[int, float]:
         """The full keyword score of a few rows: their words, their surroundings, and words that stand together."""
         weights = _WEIGHTS | {"text": _WEIGHTS["text"] + extra_text_weight}
@@ -135,6 +189,12 @@ class Reader:
             for term in terms
         ]
         clauses += [(self._sequence("text", pair, _NEARNESS_SLOP), _NEARNESS_WEIGHT) for pair in pairs[:_MAX_PAIRS]]
+        clauses += [
+            (self._sequence(field, each, 0), weight * share)
+            for each, share in (extra or {}).items()
+            for field, weight in weights.items()
+            if len(each) == 1 or field != "heading"  # which has no positions
+        ]
         optional = [(Occur.Should, Query.boost_query(query, weight)) for query, weight in clauses]
         return self._scores(Query.boolean_query([(Occur.Must, _among(rows)), *optional]), len(rows))
 
@@ -151,7 +211,7 @@ class Reader:
 
     def _sequence(self, field: str, terms: Sequence[str], slop: int) -> Query:
         if len(terms) == 1:
-            return Query.term_query(_SCHEMA, field, terms[0])
+            return Query.term_query(_SCHEMA, field, terms[0], "freq")
         return Query.phrase_query(_SCHEMA, field, list(terms), slop)
 
     def _scores(self, query: Query, limit: int) -> dict[int, float]:

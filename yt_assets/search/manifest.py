@@ -21,7 +21,7 @@ from yt_assets import file_sharing
 from yt_assets.files import write_atomically
 
 # Raise this when terms, fields or files change meaning: indexes of another layout are rebuilt.
-LAYOUT = 3
+LAYOUT = 4
 FILE_NAME = "yt-assets-manifest.jsonl"  # nobody else's, even in a folder that we share
 VECTOR_TYPE = np.dtype("<f2")
 _PLACE = np.dtype([("hash", "<u8"), ("first_row", "<i4"), ("row_count", "<i4")])

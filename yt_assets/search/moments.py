@@ -1,21 +1,23 @@
 """Searches, and turns the best chunks into moments: distinct passages that start on the sentence that answers."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from zoneinfo import ZoneInfo
 
 from yt_assets import text
 from yt_assets.library.chunks import StoredChunk
 from yt_assets.records import Hit, Mode, Span, link_to, with_speakers
-from yt_assets.search.embedder import load_embedder
+from yt_assets.search.embedder import Embedder, load_embedder
 from yt_assets.search.indexing import IndexedVideo
 from yt_assets.search.query import Filters, Query
-from yt_assets.search.ranking import Ranking, rank
+from yt_assets.search.ranking import Match, Ranker, allowed_rows, rank
 from yt_assets.search.snapshot import Snapshot
-from yt_assets.search.terms import terms_of, words_in
+from yt_assets.search.spellings import spellings_in
+from yt_assets.search.terms import words_in
 from yt_assets.settings import Settings
 
 PASSAGE_S = 45
@@ -29,48 +31,40 @@ _GOOD_ENOUGH = 0.8  # of the best sentence's keywords, for an earlier one to be 
 def find_moments(
     settings: Settings, snapshot: Snapshot, phrasings: Sequence[Query], mode: Mode, k: int, filters: Filters
 ) -> list[Hit]:
-    found = [hit for query in phrasings for hit in _moments(settings, snapshot, query, mode, k, filters)]
-    hits: list[Hit] = []
-    for hit in sorted(found, key=lambda hit: -hit.score):
-        same = (h for h in hits if (h.video_id, h.source) == (hit.video_id, hit.source))
-        if not any(h.start_s <= hit.end_s and hit.start_s <= h.end_s for h in same) or len(phrasings) == 1:
-            hits.append(hit)
-    return hits[:k]
-
-
-def _moments(settings: Settings, snapshot: Snapshot, query: Query, mode: Mode, k: int, filters: Filters) -> list[Hit]:
     if not len(snapshot.live_rows):
         return []
-    finder = _Finder(settings, snapshot, query, mode)
+    embedder = None if mode == "fts" else load_embedder(settings, snapshot.manifest.model or "")
+    rankers = [Ranker(snapshot, q, embedder.query(q.text) if embedder else None, mode != "vector") for q in phrasings]
+    finder, allowed = _Finder(snapshot, embedder, settings.zone), allowed_rows(snapshot, filters)
     depth = max(_FIRST_DEPTH, 4 * k)
     while True:
-        ranking = rank(snapshot, query, finder.vector, mode != "vector", filters, depth)
-        hits = finder.moments(ranking, k)
-        if len(hits) == k or ranking.exhausted or depth > _MAX_DEPTH:
+        matches, exhausted = rank(rankers, allowed, depth)
+        hits = finder.moments(matches, k)
+        if len(hits) == k or exhausted or depth > _MAX_DEPTH:
             return hits
         depth *= 4
 
 
 class _Finder:
-    def __init__(self, settings: Settings, snapshot: Snapshot, query: Query, mode: Mode) -> None:
-        self._snapshot, self._query = snapshot, query
-        self._zone = settings.zone
-        self._embedder = None if mode == "fts" else load_embedder(settings, snapshot.manifest.model or "")
-        self.vector = self._embedder.query(query.text) if self._embedder else None
-        self._rarity = snapshot.keywords.rarity(query.terms)
+    def __init__(self, snapshot: Snapshot, embedder: Embedder | None, zone: ZoneInfo) -> None:
+        self._snapshot, self._embedder, self._zone = snapshot, embedder, zone
         self._chunk = cache(snapshot.keywords.chunk)
 
-    def moments(self, ranking: Ranking, k: int) -> list[Hit]:
+    def moments(self, matches: Sequence[Match], k: int) -> list[Hit]:
         hits: list[Hit] = []
-        for row, score in zip(ranking.rows, ranking.scores, strict=True):
-            if (stored := self._chunk(row)) is None:
+        for match in matches:
+            if (stored := self._chunk(match.row)) is None:
                 continue
-            entry = self._snapshot.entries[self._snapshot.owners[row]]
+            entry, query = self._snapshot.entries[self._snapshot.owners[match.row]], match.ranker.query
             kinds = _SPOKEN if stored.chunk.kind in _SPOKEN else (stored.chunk.kind,)
             taken = [h for h in hits if h.video_id == entry.info.video_id and h.source in kinds]
             if taken and stored.chunk.kind == "summary":
                 continue
-            first = self._phrase_start(entry, stored) if self._query.phrases else self._answer(stored, not hits)
+            first = (
+                self._phrase_start(query, entry, stored)
+                if query.phrases
+                else self._answer(match.ranker, stored, not hits)
+            )
             if first is None:
                 continue
             sentences = list(self._passage(entry, stored, first))
@@ -78,35 +72,45 @@ class _Finder:
             if any(hit.start_s - 2 * _NEIGHBOUR_S <= start_s < hit.end_s + _NEIGHBOUR_S for hit in taken):
                 continue
             next_start_s = min((hit.start_s for hit in taken if hit.start_s > start_s), default=float("inf"))
-            hits.append(_hit(entry, stored, [s for s in sentences if s.start_s < next_start_s], score, self._zone))
+            hit = _hit(entry, stored, [s for s in sentences if s.start_s < next_start_s], match, self._zone)
+            hits.append(replace(hit, spoken=self._spoken(entry, hit)) if hit.source == "translation" else hit)
             if len(hits) == k:
                 break
         return hits
 
-    def _answer(self, stored: StoredChunk, is_first_place: bool) -> int:
+    def _answer(self, ranker: Ranker, stored: StoredChunk, is_first_place: bool) -> int:
         """Which of the chunk's sentences to start on."""
         sentences = stored.chunk.sentences
         if len(sentences) == 1:
             return 0
-        weights = [self._weight(with_speakers([sentence])) for sentence in sentences]
-        by_heading = self._weight(stored.opens) if stored.opens else 0
+        weights = [ranker.weight_in(with_speakers([sentence])) for sentence in sentences]
+        by_heading = ranker.weight_in(stored.opens) if stored.opens else 0
         if by_heading > max(weights):
             return 0
         if max(weights) > 0:
             return next(index for index, weight in enumerate(weights) if weight >= _GOOD_ENOUGH * max(weights))
-        if is_first_place and self._embedder and self.vector is not None:  # as across languages; too slow for all
-            return int((self._embedder.documents([sentence.text for sentence in sentences]) @ self.vector).argmax())
+        if is_first_place and self._embedder and ranker.vector is not None:  # as across languages; too slow for all
+            return int((self._embedder.documents([sentence.text for sentence in sentences]) @ ranker.vector).argmax())
         return 0
 
-    def _weight(self, sentence: str) -> float:
-        return sum(self._rarity[term] for term in self._rarity.keys() & terms_of(sentence))
+    def _spoken(self, entry: IndexedVideo, hit: Hit) -> str:
+        """A video's rows begin with its speech, in order."""
 
-    def _phrase_start(self, entry: IndexedVideo, stored: StoredChunk) -> int | None:
+        def is_late_enough(row: int) -> bool:
+            stored = self._chunk(row)
+            return not stored or stored.chunk.kind != "speech" or stored.chunk.sentences[-1].end_s > hit.start_s
+
+        row = entry.first_row + bisect_left(entry.rows.tolist(), True, key=is_late_enough)
+        said = self._onward(entry, stored, 8) if (stored := self._chunk(row)) else ()
+        begun = takewhile(lambda sentence: sentence.start_s < hit.end_s, said)
+        return " ".join(sentence.text for sentence in begun if sentence.start_s >= hit.start_s)
+
+    def _phrase_start(self, query: Query, entry: IndexedVideo, stored: StoredChunk) -> int | None:
         """The index matched stems. This checks the very words, which may run on into the next chunk."""
         own = len(stored.chunk.sentences)
         lines = [words_in(line) for line in (stored.opens, *(s.text for s in self._onward(entry, stored, 1)))]
         ends = list(accumulate(len(line) + bool(line) for line in lines))
-        matches = [phrase.search(" ".join(filter(None, lines))) for phrase in self._query.phrases]
+        matches = [phrase.search(" ".join(filter(None, lines))) for phrase in query.phrases]
         if not all(matches):
             return None
         first = max(bisect_right(ends, min(match.start() for match in matches if match)) - 1, 0)
@@ -131,8 +135,9 @@ class _Finder:
             yield sentence
 
 
-def _hit(entry: IndexedVideo, stored: StoredChunk, sentences: list[Span], score: float, zone: ZoneInfo) -> Hit:
+def _hit(entry: IndexedVideo, stored: StoredChunk, sentences: list[Span], match: Match, zone: ZoneInfo) -> Hit:
     video, start_s = entry.info, sentences[0].start_s
+    said = with_speakers(sentences)
     return Hit(
         id=f"{video.video_id}:{stored.chunk_id - entry.first_row}",
         video_id=video.video_id,
@@ -144,7 +149,9 @@ def _hit(entry: IndexedVideo, stored: StoredChunk, sentences: list[Span], score:
         start_s=start_s,
         end_s=sentences[-1].end_s,
         ts=text.timestamp(start_s),
-        text=with_speakers(sentences),
+        text=said,
         link=link_to(video.url, start_s),
-        score=round(score, 3),
+        score=round(match.score, 3),
+        match="strong" if match.ranker.is_strong(match.row, f"{stored.text} {said}") else "weak",
+        spelling=spellings_in(said, match.ranker.spellings),
     )

@@ -1,104 +1,139 @@
-"""Orders chunks by how well they answer a query."""
+"""Orders the videos' chunks by how well they answer a query, and judges whether they answer it at all."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from yt_assets.search.embedder import Vectors
+from yt_assets.search.embedder import DEFAULT_LOCAL_MODEL, Vectors
+from yt_assets.search.keywords import Extra
 from yt_assets.search.manifest import Rows
 from yt_assets.search.query import Filters, Query
 from yt_assets.search.reader import IndexReader, distinct
 from yt_assets.search.snapshot import Snapshot
+from yt_assets.search.spellings import spellings_of
+from yt_assets.search.terms import script_of, terms_of
 
 Scores = NDArray[np.float64]
-# Chunks that resemble everything, such as small talk, are marked down by this share of that resemblance.
-_BLANDNESS_WEIGHT = 0.2
-# For a chunk that has all of the query's words, in standard deviations of similarity.
-_COVERAGE_WEIGHT = 1.5
-_CHANCE_AND_REAL_COVERAGE = (0.4, 0.75)
-_MIN_SPREAD = 0.02  # a handful of chunks says little about what is usual
+# Scores are in standard deviations of meaning. These two are for each unit of BM25, of which a short query gives few.
+_KEYWORD_WEIGHT, _SHORT_QUERY_WEIGHT = 0.55, 8.0
+# A few words resemble a query by chance more easily than a whole thought does.
+_BREVITY_WEIGHT, _FULL_SIZE = 1.2, 400
+# Fitted to tell each benchmark's own questions from those of the others.
+_UNRELATED_COSINE, _COSINE_STEP, _UNRELATED_SCORE = 0.8, 0.02, 2.4
+_ALL_WORDS_BONUS, _OTHER_SCRIPT_BONUS, _STRONG = 4.0, 2.2, 3.5
+_MOST_WORDS, _ALL_WORDS, _SURE_SPELLING = 0.6, 0.99, 0.6
 
 
-@dataclass(frozen=True)
-class Ranking:
-    rows: list[int]
-    scores: list[float]
+class Candidates(NamedTuple):
+    rows: Rows
+    by_keyword: dict[int, float]  # plain BM25
     exhausted: bool  # a deeper search would find no more
-    coverage: float  # how much of the query the best keyword match has
 
 
-def rank(
-    snapshot: Snapshot, query: Query, vector: Vectors | None, use_keywords: bool, filters: Filters, depth: int
-) -> Ranking:
-    """The videos' chunks."""
-
-    def languages(rows: Rows) -> list[str]:
-        return [snapshot.entries[owner].info.lang or "" for owner in snapshot.owners[rows].tolist()]
-
-    allowed = None if filters == Filters() else _allowed_rows(snapshot, filters)
-    return rank_rows(snapshot, query, vector, depth, languages, use_keywords=use_keywords, allowed=allowed)
+class Match(NamedTuple):
+    row: int
+    score: float
+    ranker: "Ranker"  # of the phrasing that suits it best
 
 
-def rank_rows(
-    corpus: IndexReader[Any],
+def gather(
+    index: IndexReader[Any],
     query: Query,
     vector: Vectors | None,
     depth: int,
-    languages: Callable[[Rows], list[str]],
-    *,
-    use_keywords: bool = True,
     allowed: Rows | None = None,
-) -> Ranking:
-    """Gather `depth` candidates by meaning and by keyword, then score each in both ways."""
+    use_keywords: bool = True,
+    extra: Extra | None = None,
+) -> Candidates:
+    """The best `depth` rows by meaning, and as many by keyword."""
     found: list[Rows] = []
-    # Words that the library lacks count towards the whole, so a stray match in a foreign query stays small.
-    whole = max(sum(corpus.keywords.rarity(query.terms).values()), 1)
-    exhausted, coverage = True, 0.0
+    by_keyword, exhausted = {}, True
     if query.phrases or (use_keywords and query.terms):
-        by_keyword = corpus.keywords.best(query.terms, depth, allowed, query.phrase_terms)
-        found.append(corpus.only_live(np.array(list(by_keyword), np.int64)))
-        exhausted, coverage = len(by_keyword) < depth, max(by_keyword.values(), default=0.0) / whole
+        by_keyword = index.keywords.best(query.terms, depth, allowed, query.phrase_terms, extra)
+        found.append(index.only_live(np.array(list(by_keyword), np.int64)))
+        exhausted = len(by_keyword) < depth
     if vector is not None and not query.phrases:
-        found.append(corpus.nearest(vector, depth) if allowed is None else corpus.scan(vector, allowed, depth))
-        exhausted = depth >= len(corpus.live_rows if allowed is None else allowed)
-    rows = distinct(found)
-    scores = np.zeros(len(rows))
-    if len(rows) and vector is not None:
-        scores += _meaning_scores(corpus, vector, rows)
-    if len(rows) and use_keywords and query.terms:
-        by_row = corpus.keywords.score(rows.tolist(), query.terms, query.pairs, _COVERAGE_WEIGHT / whole)
-        keyword_scores = np.array([by_row.get(row, 0.0) for row in rows.tolist()])
-        scores += keyword_scores
-        if vector is not None:
-            scores += language_handicaps(np.array(languages(rows)), keyword_scores, coverage)
-    order = np.argsort(-scores, kind="stable")
-    return Ranking(rows[order].tolist(), scores[order].tolist(), exhausted, coverage)
+        found.append(index.nearest(vector, depth) if allowed is None else index.scan(vector, allowed, depth))
+        exhausted = depth >= len(index.live_rows if allowed is None else allowed)
+    return Candidates(distinct(found), by_keyword, exhausted)
 
 
-def _allowed_rows(snapshot: Snapshot, filters: Filters) -> Rows:
+def allowed_rows(snapshot: Snapshot, filters: Filters) -> Rows | None:
     """Filtering comes first: after the approximate index, a narrow filter would leave nothing."""
+    if filters == Filters():
+        return None
     videos = [index for index, entry in enumerate(snapshot.entries) if filters.allows(entry.info)]
     return np.flatnonzero(np.isin(snapshot.owners, videos))
 
 
-def _meaning_scores(corpus: IndexReader[Any], vector: Vectors, rows: Rows) -> Vectors:
-    """In standard deviations above an ordinary chunk, which means the same for any model and query."""
-    target = vector - _BLANDNESS_WEIGHT * corpus.centre
-    usual = corpus.sample @ target
-    spread = max(float((corpus.sample @ vector).std()), _MIN_SPREAD)
-    scores: Vectors = (corpus.vectors_at(rows) @ target - usual.mean()) / spread
-    return scores
+class Ranker:
+    """For one phrasing. Without a vector it goes by keywords alone."""
+
+    def __init__(self, snapshot: Snapshot, query: Query, vector: Vectors | None, use_keywords: bool) -> None:
+        self._snapshot, self.query, self.vector, self._use_keywords = snapshot, query, vector, use_keywords
+        self._script = script_of(query.text)
+        self._rarity = snapshot.keywords.rarity(query.terms)
+        # Words that the library lacks count towards the whole, so a stray match in a foreign query stays small.
+        self._whole = max(sum(self._rarity.values()), 1)
+        self.spellings = spellings_of(query, snapshot.keywords) if use_keywords else []
+        self._extra = {each.terms: each.weight for each in self.spellings}
+
+    def scores(self, allowed: Rows | None, depth: int) -> tuple[dict[int, float], bool]:
+        """By row, and whether a deeper search would find no more."""
+        snapshot, query, vector = self._snapshot, self.query, self.vector
+        target = None if vector is None else snapshot.meaning.target(vector)
+        rows, by_keyword, exhausted = gather(snapshot, query, target, depth, allowed, self._use_keywords, self._extra)
+        scores, unmatched = np.zeros(len(rows)), 0.0
+        if len(rows) and self._use_keywords and query.terms:
+            by_row = snapshot.keywords.score(rows.tolist(), query.terms, query.pairs, 0, self._extra)
+            scores += [by_row.get(row, 0.0) for row in rows.tolist()]
+            scores *= _KEYWORD_WEIGHT + _SHORT_QUERY_WEIGHT / self._whole
+            unmatched = max(1 - max(by_keyword.values(), default=0) / self._whole, 0)
+        if len(rows) and vector is not None:
+            scripts, sizes = snapshot.keywords.traits(rows)
+            # An English talk cannot match Korean words, while any Korean talk matches a few by chance. So in another
+            # script, meaning also stands in for the share of the query that no chunk's words have matched.
+            scores += snapshot.meaning.scores(vector, rows) * (1 + unmatched * (scripts != self._script))
+            scores += _BREVITY_WEIGHT * np.log(np.clip(sizes / _FULL_SIZE, 0.1, 1))
+        return dict(zip(rows.tolist(), scores.tolist(), strict=True)), exhausted
+
+    def weight_in(self, said: str, min_trust: float = 0) -> float:
+        """The rarity of the query's terms that the text has, in either spelling."""
+        terms = set(terms_of(said))
+        spelled = [each.typed for each in self.spellings if each.trust >= min_trust and terms.issuperset(each.terms)]
+        return sum(self._rarity[term] for term in self._rarity.keys() & terms.union(*map(terms_of, spelled)))
+
+    def is_strong(self, row: int, said: str) -> bool:
+        """Something always ranks first, so this goes by the chunk alone: by its words and by its meaning."""
+        coverage = self.weight_in(said, _SURE_SPELLING) / max(sum(self._rarity.values()), 1e-9)
+        if self.query.phrases or coverage > (_MOST_WORDS if self.vector is None else _ALL_WORDS):
+            return True
+        if self.vector is None:
+            return False
+        snapshot, rows = self._snapshot, np.array([row])
+        if snapshot.manifest.model == DEFAULT_LOCAL_MODEL:
+            likeness = (float(snapshot.stored_at(rows)[0] @ self.vector) - _UNRELATED_COSINE) / _COSINE_STEP
+        else:  # each model has its own scale of cosines
+            likeness = float(snapshot.meaning.scores(self.vector, rows)[0]) - _UNRELATED_SCORE
+        return (
+            likeness + _ALL_WORDS_BONUS * coverage + _OTHER_SCRIPT_BONUS * (script_of(said) != self._script) > _STRONG
+        )
 
 
-def language_handicaps(languages: NDArray[np.str_], keyword_scores: Scores, coverage: float) -> Scores:
-    """An English talk cannot match Korean words, while any Korean talk matches a few by chance.
-
-    So, unless some chunk has most of the query, each language is lifted until its best keyword score equals the best.
-    """
-    handicaps = np.zeros(len(languages))
-    for lang in set(languages.tolist()):
-        handicaps[languages == lang] = keyword_scores.max() - keyword_scores[languages == lang].max()
-    return handicaps * float(np.interp(coverage, _CHANCE_AND_REAL_COVERAGE, (1, 0)))
+def rank(rankers: Sequence[Ranker], allowed: Rows | None, depth: int) -> tuple[list[Match], bool]:
+    """The best first, and whether there are no more. A chunk gains from each phrasing that finds it."""
+    found = [ranker.scores(allowed, depth) for ranker in rankers]
+    best: dict[int, tuple[float, Ranker]] = {}
+    totals: dict[int, float] = defaultdict(float)
+    # What a phrasing has not found scores as the worst that it has.
+    floors = [min(scores.values(), default=0) for scores, _ in found]
+    for ranker, (scores, _), floor in zip(rankers, found, floors, strict=True):
+        for row, score in scores.items():
+            totals[row] += score - floor
+            if row not in best or score > best[row][0]:
+                best[row] = score, ranker
+    matches = [Match(row, (total + sum(floors)) / len(rankers), best[row][1]) for row, total in totals.items()]
+    return sorted(matches, key=lambda match: -match.score), all(exhausted for _, exhausted in found)

@@ -28,9 +28,13 @@ class IndexReader(Generic[Info]):
         self.embedded_rows = self.live_rows
 
     @cached_property
+    def sample_rows(self) -> Rows:
+        return self.live_rows[:: len(self.live_rows) // SAMPLE_SIZE + 1]
+
+    @cached_property
     def sample(self) -> Vectors:
         """Ordinary chunks, which show how unusual a similarity is."""
-        return self.vectors_at(self.live_rows[:: len(self.live_rows) // SAMPLE_SIZE + 1])
+        return self.vectors_at(self.sample_rows)
 
     @cached_property
     def centre(self) -> Vectors:

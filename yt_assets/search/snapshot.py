@@ -12,6 +12,7 @@ from yt_assets.library.channels import Channel
 from yt_assets.records import Chunk
 from yt_assets.search.embedder import Vectors, unit
 from yt_assets.search.indexing import IndexedVideo, VideoIndex
+from yt_assets.search.meaning import Meaning
 from yt_assets.search.reader import IndexReader, ReaderCache, Result
 
 
@@ -19,6 +20,10 @@ class Snapshot(IndexReader[VideoInfo]):
     @cached_property
     def by_id(self) -> dict[str, IndexedVideo]:
         return {entry.info.video_id: entry for entry in self.entries}
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return Meaning(self)
 
     @cached_property
     def channels(self) -> list[Channel]:

@@ -12,6 +12,10 @@ _THAI = "\u0e01-\u0e4e"
 _PAIRED = f"{HANGUL}{UNSPACED}{_THAI}"
 _LETTER = rf"(?:[^\W_{_PAIRED}]|[{_MARKS}])"
 _TOKEN = re.compile(rf"([{HANGUL}]+)|([{UNSPACED}{_THAI}]+)|({_LETTER}+(?:'{_LETTER}+)?(?:\+\+|(?<=\b[a-z])#)?)")
+# Then Cyrillic, Arabic, Devanagari and Thai.
+_SCRIPTS = [
+    re.compile(f"[{each}]") for each in (HANGUL, UNSPACED, "\u0400-\u04ff", "\u0600-\u06ff", "\u0900-\u097f", _THAI)
+]
 _STEMMER = (
     TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.ascii_fold()).filter(Filter.stemmer("english")).build()
 )
@@ -49,6 +53,18 @@ def terms_of(text: str) -> list[str]:
 def meaningful(terms: list[str]) -> list[str]:
     """Without the stop words, unless there is nothing else."""
     return [term for term in terms if term not in _STOP_WORDS] or terms
+
+
+def is_stop_word(word: str) -> bool:
+    return _STOP_WORDS.issuperset(terms_of(word))
+
+
+def script_of(text: str) -> int:
+    """Enough of its language to know whether a query's words could match it. 0 is Latin."""
+    sample = text[:600]
+    return next(
+        (number for number, letters in enumerate(_SCRIPTS, 1) if len(letters.findall(sample)) * 8 > len(sample)), 0
+    )
 
 
 def words_in(text: str) -> str:

@@ -12,8 +12,7 @@ from yt_assets.library.subscriptions import Subscription, default_start
 from yt_assets.records import Metadata, Method, Progress, TranscriptSource, Video, check_duration, no_progress
 from yt_assets.settings import Settings
 from yt_assets.sources.base import Download, Listing, Pause, Subscribable
-from yt_assets.sources.files import existing_file
-from yt_assets.sources.youtube import exports, listings, tracks
+from yt_assets.sources.youtube import listings, tracks
 from yt_assets.sources.youtube import video as youtube
 from yt_assets.sources.youtube.connection import Connection
 from yt_assets.sources.youtube.links import ChannelLink, PlaylistLink, VideoLink, parse_link, watch_url
@@ -113,13 +112,6 @@ class YouTube(Subscribable):
     def subscriptions_in(self, typed: str) -> Sequence[Subscription]:
         if typed == _ACCOUNT:
             return [self._account()]
-        if file := existing_file(typed):  # an export is trusted, and a typed link is checked
-            listed = [(parse_link(address), title) for address, title in exports.read_subscriptions(file).entries]
-            return [
-                self._subscription(link, title, check=False)
-                for link, title in listed
-                if isinstance(link, ChannelLink | PlaylistLink)
-            ]
         link = parse_link(typed)
         return [self._subscription(link, None, check=True)] if isinstance(link, ChannelLink | PlaylistLink) else []
 
