@@ -38,7 +38,7 @@ def test_a_human_track_in_the_users_language_is_stored_as_a_translation(octopus,
     api.fetch(octopus)
     assert api.show(octopus).transcript == " ".join(ENGLISH)
     [hit] = api.search('"구리 때문에"').hits
-    assert (hit.source, hit.start_s) == ("translation", 12)
+    assert (hit.source, hit.start_s, hit.spoken) == ("translation", 12, " ".join(ENGLISH[2:]))
     alone, both = exported(octopus, "--lang", "ko"), exported(octopus, "--bilingual")
     assert KOREAN[0] in alone and "octopus" not in alone
     assert "수명은 일 년입니다.\nIt lives for a year.\n" in both

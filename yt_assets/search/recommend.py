@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,6 +20,10 @@ class Appeal:
     video: VideoInfo
     score: float
     because: VideoInfo | None  # the nearest liked video
+
+
+# A page asks again and again, and any rating makes a new snapshot.
+_ORDERS = WeakKeyDictionary[Snapshot, list[Appeal]]()
 
 
 def appeal_of(snapshot: Snapshot, videos: list[IndexedVideo]) -> list[Appeal]:
@@ -41,6 +46,12 @@ def appeal_of(snapshot: Snapshot, videos: list[IndexedVideo]) -> list[Appeal]:
 
 def recommend(snapshot: Snapshot, limit: int) -> list[Appeal]:
     """Unrated, unwatched videos, the most appealing first, taking turns among interests. Else the newest."""
+    if snapshot not in _ORDERS:
+        _ORDERS[snapshot] = _in_order(snapshot)
+    return _ORDERS[snapshot][:limit]
+
+
+def _in_order(snapshot: Snapshot) -> list[Appeal]:
     unrated = [entry for entry in snapshot.entries if not (_opinion(entry.info) or entry.info.watched)]
     appeals = sorted(appeal_of(snapshot, unrated), key=lambda a: (a.score, a.video.published_s or 0), reverse=True)
     interests = _interests(snapshot)
@@ -51,7 +62,7 @@ def recommend(snapshot: Snapshot, limit: int) -> list[Appeal]:
         # In two parts, since after hundreds of picks the product is zero.
         claims.append((appeal.score * _SATIATION ** served[interest] if appeal.score > 0 else 0, appeal.score))
         served[interest] += 1
-    return [appeals[index] for index in sorted(range(len(appeals)), key=claims.__getitem__, reverse=True)[:limit]]
+    return [appeals[index] for index in sorted(range(len(appeals)), key=claims.__getitem__, reverse=True)]
 
 
 def _opinion(video: VideoInfo) -> int:
