@@ -119,7 +119,7 @@ def _read(home: Path, project: str, name: str, key: int, dimensions: int) -> Doc
     try:
         page = pages.read(place.path)
     except (OSError, YtError) as error:
-        unreadable = NoteInfo(project, name, "", [], "", [], [], [], str(error))
+        unreadable = NoteInfo(project, name, "", [], 0, [], [], [], str(error))
         return Document(key, unreadable, None, [[], []], np.empty(0, np.float32))
     found = passages.passages_of(page)
     info = NoteInfo(

@@ -148,7 +148,7 @@ class Reader:
         hits = self._searcher.search(_among(rows.tolist()), max(len(rows), 1), count=False).hits
         addresses, traits = [address for _, address in hits], np.zeros((2, len(rows)), np.int64)
         found, *values = (self._searcher.fast_field_values(name, addresses) for name in ("row", "script", "size"))
-        traits[:, np.searchsorted(rows, np.array(found, np.int64))] = values
+        traits[:, np.searchsorted(rows, np.array(found, np.int64))] = np.array(values, np.int64)
         return Traits(*traits)
 
     def best(

@@ -32,7 +32,7 @@ class Meaning:
 
     def scores(self, vector: Vectors, rows: Rows) -> Vectors:
         """In standard deviations above an ordinary chunk, which means the same for any model and query."""
-        around = np.clip(rows[:, None] + list(_CONTEXT), 0, len(self._owners) - 1)
+        around: Rows = np.clip(rows[:, None] + list(_CONTEXT), 0, len(self._owners) - 1)
         is_neighbour = (self._owners[around] == self._owners[rows, None]) & (around - rows[:, None] == list(_CONTEXT))
         weights = (is_neighbour * list(_CONTEXT.values())).astype(np.float32)
         weights /= weights.sum(axis=1, keepdims=True)

@@ -34,7 +34,7 @@ def spellings_of(query: Query, index: keywords.Reader) -> list[Spelling]:
     for word in words[:_MAX_WORDS]:
         candidates = sorted(
             (
-                Spelling(stem, other, tuple(terms_of(other)), trust)
+                Spelling(word, other, tuple(terms_of(other)), trust)
                 for stem in sounds.stems(word)
                 for other in index.sounding_like(stem)
                 if (trust := _trust(stem, other)) >= _MIN_TRUST and not is_stop_word(other)
