@@ -152,6 +152,6 @@ def _hit(entry: IndexedVideo, stored: StoredChunk, sentences: list[Span], match:
         text=said,
         link=link_to(video.url, start_s),
         score=round(match.score, 3),
-        match="strong" if match.ranker.is_strong(match.row, f"{stored.text} {said}") else "weak",
+        match="strong" if match.ranker.is_strong(match.row, stored.text, said) else "weak",
         spelling=spellings_in(said, match.ranker.spellings),
     )

@@ -77,10 +77,19 @@ class Ranker:
         self._snapshot, self.query, self.vector, self._use_keywords = snapshot, query, vector, use_keywords
         self._script = script_of(query.text)
         self._rarity = snapshot.keywords.rarity(query.terms)
-        # Words that the library lacks count towards the whole, so a stray match in a foreign query stays small.
-        self._whole = max(sum(self._rarity.values()), 1)
         self.spellings = spellings_of(query, snapshot.keywords) if use_keywords else []
         self._extra = {each.terms: each.weight for each in self.spellings}
+        self._whole = max(self._full_match(), 1)
+
+    def _full_match(self) -> float:
+        """About the BM25 of a chunk with every word, even those that the library lacks, in its commonest spelling."""
+        worth = dict(self._rarity)
+        for each in self.spellings:
+            if each.trust >= _SURE_SPELLING and (typed := worth.keys() & terms_of(each.typed)):
+                spelled = each.weight * sum(self._snapshot.keywords.rarity(each.terms).values())
+                share = min(spelled / sum(worth[term] for term in typed), 1)
+                worth |= {term: worth[term] * share for term in typed}
+        return sum(worth.values())
 
     def scores(self, allowed: Rows | None, depth: int) -> tuple[dict[int, float], bool]:
         """By row, and whether a deeper search would find no more."""
@@ -108,10 +117,11 @@ class Ranker:
         spelled = [each.typed for each in self.spellings if each.trust >= min_trust and terms.issuperset(each.terms)]
         return sum(self._rarity[term] for term in self._rarity.keys() & terms.union(*map(terms_of, spelled)))
 
-    def is_strong(self, row: int, said: str) -> bool:
+    def is_strong(self, row: int, said: str, passage: str) -> bool:
         """Something always ranks first, so this goes by the chunk alone: by its words and by its meaning."""
-        coverage = self.weight_in(said, _SURE_SPELLING) / max(sum(self._rarity.values()), 1e-9)
-        if self.query.phrases or coverage > (_MOST_WORDS if self.vector is None else _ALL_WORDS):
+        whole = max(sum(self._rarity.values()), 1e-9)
+        coverage, onward = (self.weight_in(each, _SURE_SPELLING) / whole for each in (said, passage))
+        if self.query.phrases or max(coverage, onward) > (_MOST_WORDS if self.vector is None else _ALL_WORDS):
             return True
         if self.vector is None:
             return False

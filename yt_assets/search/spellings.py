@@ -1,19 +1,20 @@
-"""Finds how the library spells a query's words in the other script."""
+"""Finds how the library has a query's words in the other script: by their sound, or from the dictionary."""
 
 import math
 import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from yt_assets import text
-from yt_assets.search import keywords, sounds
+from yt_assets.search import dictionary, keywords, sounds
 from yt_assets.search.query import Query
 from yt_assets.search.terms import is_stop_word, terms_of
 
 _MAX_WORDS, _MAX_SPELLINGS = 16, 3
 # How far a match is believed: by the Korean word's syllables, less a share for each unusual letter.
 _TRUST_BY_SYLLABLES, _DOUBT_PER_MISMATCH, _MIN_TRUST = {2: 0.6, 3: 1.0, 4: 1.3}, 0.3, 0.45
-_FULL_TRUST = 1.2
+_FULL_TRUST, _DICTIONARY_TRUST = 1.2, 1.0
 
 
 class Spelling(NamedTuple):
@@ -43,6 +44,9 @@ def spellings_of(query: Query, index: keywords.Reader) -> list[Spelling]:
         )
         best = {each.terms: each for each in reversed(candidates) if each.trust > candidates[0].trust - _MIN_TRUST}
         found |= {terms: best[terms] for terms in [*best][-_MAX_SPELLINGS:] if not set(terms) <= set(query.terms)}
+    for typed, other in islice(dictionary.translations_in(query.text), _MAX_WORDS):
+        if not set(terms := tuple(terms_of(other))) <= set(query.terms):
+            found[terms] = Spelling(typed, other, terms, _DICTIONARY_TRUST)
     return list(found.values())
 
 
