@@ -18,10 +18,9 @@ from yt_assets.search.terms import script_of, terms_of
 
 Scores = NDArray[np.float64]
 # Scores are in standard deviations of meaning. These two are for each unit of BM25, of which a short query gives few.
-_KEYWORD_WEIGHT, _SHORT_QUERY_WEIGHT = 0.55, 8.0
+_KEYWORD_WEIGHT, _SHORT_QUERY_WEIGHT = 0.55, 12.0
 # A few words resemble a query by chance more easily than a whole thought does.
 _BREVITY_WEIGHT, _FULL_SIZE = 1.2, 400
-_OPENING_PENALTY = 1.0  # a video's first chunk is embedded with the title, and mostly only announces the subject
 # Fitted to tell each benchmark's own questions from those of the others.
 _UNRELATED_COSINE, _COSINE_STEP, _UNRELATED_SCORE = 0.8, 0.02, 2.4
 _ALL_WORDS_BONUS, _OTHER_SCRIPT_BONUS, _STRONG = 4.0, 2.2, 3.5
@@ -108,7 +107,6 @@ class Ranker:
             # script, meaning also stands in for the share of the query that no chunk's words have matched.
             scores += snapshot.meaning.scores(vector, rows) * (1 + unmatched * (scripts != self._script))
             scores += _BREVITY_WEIGHT * np.log(np.clip(sizes / _FULL_SIZE, 0.1, 1))
-            scores -= _OPENING_PENALTY * (snapshot.entries.places["first_row"][snapshot.owners[rows]] == rows)
         return dict(zip(rows.tolist(), scores.tolist(), strict=True)), exhausted
 
     def weight_in(self, said: str, min_trust: float = 0) -> float:
