@@ -111,6 +111,8 @@ def test_a_watched_folder_shows_each_change_at_once(home, monkeypatch):
         (lambda: (wiki / "sub/c.md").write_text("c"), {"sub/a.md", "sub/c.md"}),
         (lambda: (wiki / "sub").rename(wiki / "moved"), {"moved/a.md", "moved/c.md"}),
         (lambda: (wiki / "moved/c.md").unlink(), {"moved/a.md"}),
+        (lambda: (wiki / "moved").rename(home / "trash"), set()),
+        (lambda: (home / "trash").rename(wiki / "back"), {"back/a.md"}),
         (lambda: shutil.rmtree(wiki), set()),
     ]:
         before = listing.stamps_of(project)

@@ -99,10 +99,16 @@ class _Listing:
                 self._watch.observer.stop()
             self._watch = None
             return None
-        if any(event.is_directory for event in seen) or time.monotonic() - self._scanned_at > _TRUST_S:
+        if any(map(self._may_be_of_folder, seen)) or time.monotonic() - self._scanned_at > _TRUST_S:
             return None
         paths = {os.fsdecode(path) for event in seen for path in (event.src_path, event.dest_path)}
         return [path for path in paths if is_page(path.rpartition(os.sep)[2]) and "/." not in f"/{self._name(path)}"]
+
+    def _may_be_of_folder(self, event: changes.FileSystemEvent) -> bool:
+        """Windows reports a folder that was deleted or moved away as one deleted file."""
+        name = self._name(os.fsdecode(event.src_path))
+        is_unknown = name not in self._stamps and "/." not in f"/{name}"
+        return event.is_directory or (event.event_type == changes.EVENT_TYPE_DELETED and is_unknown)
 
     def _all_files(self) -> list[str]:
         found: list[str] = []
