@@ -10,7 +10,7 @@ from yt_assets.search.whitening import Whitening
 
 # A chunk is read with its neighbours, by their distance in rows. A result runs on, so those after it count for more.
 _CONTEXT = {-2: 0.1, -1: 0.1, 0: 1.0, 1: 0.35, 2: 0.2}
-_MIN_CHUNKS_OF_SCRIPT = 8
+_MIN_CHUNKS_OF_SCRIPT = 3
 _MIN_SPREAD = 0.04  # a handful of chunks says little about what is usual
 _FLOOR = 4
 
