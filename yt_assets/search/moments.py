@@ -17,7 +17,7 @@ from yt_assets.search.query import Filters, Query
 from yt_assets.search.ranking import Match, Ranker, allowed_rows, rank
 from yt_assets.search.snapshot import Snapshot
 from yt_assets.search.spellings import spellings_in
-from yt_assets.search.terms import words_in
+from yt_assets.search.terms import script_of, words_in
 from yt_assets.settings import Settings
 
 PASSAGE_S = 45
@@ -87,11 +87,12 @@ class _Finder:
         by_heading = ranker.weight_in(stored.opens) if stored.opens else 0
         if by_heading > max(weights):
             return 0
-        if max(weights) > 0:
-            return next(index for index, weight in enumerate(weights) if weight >= _GOOD_ENOUGH * max(weights))
-        if is_first_place and self._embedder and ranker.vector is not None:  # as across languages; too slow for all
-            return int((self._embedder.documents([sentence.text for sentence in sentences]) @ ranker.vector).argmax())
-        return 0
+        good = [index for index, weight in enumerate(weights) if weight >= _GOOD_ENOUGH * max(weights)]
+        # Across languages, words say little. Embedding sentences is too slow for every result.
+        is_open = len(good) > 1 and (not max(weights) or script_of(stored.text) != ranker.script)
+        if is_open and is_first_place and self._embedder and ranker.vector is not None:
+            return good[(self._embedder.documents([sentences[index].text for index in good]) @ ranker.vector).argmax()]
+        return good[0]
 
     def _spoken(self, entry: IndexedVideo, hit: Hit) -> str:
         """A video's rows begin with its speech, in order."""

@@ -74,7 +74,7 @@ class Ranker:
 
     def __init__(self, snapshot: Snapshot, query: Query, vector: Vectors | None, use_keywords: bool) -> None:
         self._snapshot, self.query, self.vector, self._use_keywords = snapshot, query, vector, use_keywords
-        self._script = script_of(query.text)
+        self.script = script_of(query.text)
         self._rarity = snapshot.keywords.rarity(query.terms)
         self.spellings = spellings_of(query, snapshot.keywords) if use_keywords else []
         self._extra = {each.terms: each.weight for each in self.spellings}
@@ -105,7 +105,7 @@ class Ranker:
             scripts, sizes = snapshot.keywords.traits(rows)
             # An English talk cannot match Korean words, while any Korean talk matches a few by chance. So in another
             # script, meaning also stands in for the share of the query that no chunk's words have matched.
-            scores += snapshot.meaning.scores(vector, rows) * (1 + unmatched * (scripts != self._script))
+            scores += snapshot.meaning.scores(vector, rows) * (1 + unmatched * (scripts != self.script))
             scores += _BREVITY_WEIGHT * np.log(np.clip(sizes / _FULL_SIZE, 0.1, 1))
         return dict(zip(rows.tolist(), scores.tolist(), strict=True)), exhausted
 
@@ -128,9 +128,7 @@ class Ranker:
             likeness = (float(snapshot.stored_at(rows)[0] @ self.vector) - _UNRELATED_COSINE) / _COSINE_STEP
         else:  # each model has its own scale of cosines
             likeness = float(snapshot.meaning.scores(self.vector, rows)[0]) - _UNRELATED_SCORE
-        return (
-            likeness + _ALL_WORDS_BONUS * coverage + _OTHER_SCRIPT_BONUS * (script_of(said) != self._script) > _STRONG
-        )
+        return likeness + _ALL_WORDS_BONUS * coverage + _OTHER_SCRIPT_BONUS * (script_of(said) != self.script) > _STRONG
 
 
 def rank(rankers: Sequence[Ranker], allowed: Rows | None, depth: int) -> tuple[list[Match], bool]:
