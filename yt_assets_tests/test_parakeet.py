@@ -186,6 +186,7 @@ SURE, UNSURE, SILENT = [0.95] * 8, [0.3] * 8, [None] * 8
         (SURE + SILENT + SURE, (), "P" * 8 + "W" * 8 + "P" * 8),
         (SURE + UNSURE + SURE, range(6, 16), "P" * 6 + "W" * 10 + "P" * 8),
         (SURE + UNSURE + SURE, (), "P" * 24),
+        (SURE + UNSURE + SILENT, (), "P" * 7 + "W" * 17),
         (UNSURE * 3, range(24), "W" * 24),
     ],
 )

@@ -35,15 +35,15 @@ class Parakeet:
             return words
         with self._second_look:
             others = self._whisper.by_language(window)
-        parts = []
-        if not (own := others.pop(self._whisper.lang, None)):
-            words = []
-        else:
-            words = self._listen(own)[0] if others else words
-            parts.append(speech_without(words, own))
+        own, parts = others.pop(self._whisper.lang, None), list(others.values())
+        if others:
+            words, sure = self._listen(own) if own else ([], [])
+        if own and speech_without(words, own).stretches:  # it lost its way, and its unsure words may be made up
+            parts.append(lost := speech_without(sure, own))
+            words = [word for word in words if word in sure or not _starts_in(word, lost)]
         with self._second_look:
-            for part in (*parts, *others.values()):
-                words += self._whisper.transcribe([part], progress)[0] if part.stretches else []
+            for part in parts:
+                words += self._whisper.transcribe([part], progress)[0]
         return sorted(words, key=lambda word: word.start_s)
 
     def _listen(self, window: Window) -> tuple[list[Word], list[Word]]:
@@ -51,6 +51,10 @@ class Parakeet:
         spelled = list(_by_word(self._model.decode(self._model.encode(window.samples()))))
         words = on_recording_clock(map(_span, spelled), window, self._whisper.lang)
         return words, list(compress(words, _are_sure(spelled)))
+
+
+def _starts_in(word: Word, window: Window) -> bool:
+    return any(start - FRAME_S <= word.start_s <= end + FRAME_S for start, end in window.voiced)
 
 
 def _by_word(tokens: list[Token]) -> Iterator[list[Token]]:
