@@ -62,9 +62,11 @@ def _discovered(result: Json) -> Json:
 
 def _subscribed(result: list[Json]) -> Json:
     problems = [
-        {"source": each["title"] or each["video_id"], "error": each["message"]} for each in result if "failure" in each
+        {"source": each["title"] or each["video_id"], "error": each["message"]}
+        for each in result
+        if each.get("failure")
     ]
-    reply: Json = {"subscribed": [each for each in result if "failure" not in each]}
+    reply: Json = {"subscribed": [each for each in result if not each.get("failure")]}
     trouble = {"status": "error", "failed": len(problems), "problems": page(problems, room=2000)[0]}
     return reply | (trouble if problems else {})
 

@@ -12,7 +12,7 @@ from yt_assets.documents import digest_page
 from yt_assets.documents.digest_page import DigestPage
 from yt_assets.library import browsing, digests, queue, videos
 from yt_assets.library.browsing import Facets
-from yt_assets.library.database import open_library, value
+from yt_assets.library.database import is_empty, open_library
 from yt_assets.records import Video
 from yt_assets.search.query import Query
 from yt_assets.search.terms import fold, terms_of
@@ -71,7 +71,7 @@ def news(day: date, language: str) -> News:
             min((each for each in written if each > day), default=None),
             browsing.latest(db, "position_s > 0 AND NOT watched", "played_at", 4),
             browsing.latest(db, "revision IS NOT NULL AND origin = 'request'", "embedded_at", 8),
-            not value(db, "SELECT EXISTS (FROM videos) OR EXISTS (FROM subscriptions)"),
+            is_empty(db),
         )
 
 

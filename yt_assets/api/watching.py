@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from yt_assets import settings, text
 from yt_assets.errors import NotFoundError, YtError
-from yt_assets.library import summaries, translations, videos, viewing
+from yt_assets.library import summaries, transcripts, translations, videos, viewing
 from yt_assets.library.database import open_library, value
 from yt_assets.library.summaries import Summary
 from yt_assets.library.viewing import Passage
@@ -56,7 +56,7 @@ def watch(video_id: str, wanted: str | None, with_lines: bool = True) -> Viewing
     with open_library(settings.load().home) as db:
         video = videos.get(db, video_id)
         languages = translations.languages(db, video_id)
-        offered = (value(db, "SELECT subtitle_langs FROM videos WHERE video_id = ?", video_id) or "").split()
+        offered = videos.subtitle_languages(db, video_id)
         basics = (
             video,
             _player(video),
@@ -65,7 +65,7 @@ def watch(video_id: str, wanted: str | None, with_lines: bool = True) -> Viewing
             languages,
             offered,
         )
-        if not (with_lines and value(db, "SELECT cue_count FROM transcripts WHERE video_id = ?", video_id)):
+        if not (with_lines and transcripts.has_words(db, video_id)):
             return Viewing(*basics)
         alike = [each for each in languages if text.base_language(each) == text.base_language(wanted or "")]
     script = _script(video_id, wanted if wanted in languages else next(iter(alike), None))

@@ -70,7 +70,7 @@ def holds_anything(path: Path) -> bool:
     """For whoever holds the lock. Any command makes an empty library; a damaged or newer one may hold a great deal."""
     try:
         with transaction(path) as db:
-            return bool(value(db, "SELECT EXISTS (FROM videos) OR EXISTS (FROM subscriptions)"))
+            return not is_empty(db)
     except HeldError:
         raise
     except YtError:
@@ -220,6 +220,10 @@ def records(db: Connection, sql: str, *parameters: object) -> list[dict[str, Any
 def stored(moment: datetime | None) -> datetime | None:
     """Columns hold UTC without a zone: DuckDB would shift an aware time to the machine's."""
     return moment.astimezone(UTC).replace(tzinfo=None) if moment else None
+
+
+def is_empty(db: Connection) -> bool:
+    return not value(db, "SELECT EXISTS (FROM videos) OR EXISTS (FROM subscriptions)")
 
 
 def get_state(db: Connection, key: str) -> str | None:

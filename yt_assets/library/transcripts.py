@@ -61,6 +61,10 @@ def as_heard(db: Connection, video_id: str) -> Transcript | None:
     return Transcript(cues, **found[0])
 
 
+def has_words(db: Connection, video_id: str) -> bool:
+    return any(column(db, "SELECT cue_count FROM transcripts WHERE video_id = ?", video_id))
+
+
 def empty(db: Connection) -> list[str]:
     return column(db, "SELECT video_id FROM transcripts WHERE cue_count = 0 ORDER BY created_at DESC")
 

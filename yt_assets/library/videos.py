@@ -100,6 +100,11 @@ def fingerprint_of(db: Connection, video_id: str) -> str | None:
     return found
 
 
+def subtitle_languages(db: Connection, video_id: str) -> list[str]:
+    """Those in which its source has subtitles that people wrote."""
+    return str(value(db, "SELECT subtitle_langs FROM videos WHERE video_id = ?", video_id) or "").split()
+
+
 def relocate(db: Connection, video_id: str, url: str, title: str | None) -> None:
     db.execute("UPDATE videos SET url = ?, title = ? WHERE video_id = ?", [url, title, video_id])
 

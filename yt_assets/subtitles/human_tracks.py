@@ -6,8 +6,8 @@ from contextlib import closing
 
 from yt_assets import text
 from yt_assets.errors import NotFoundError
-from yt_assets.library import chunks, translations
-from yt_assets.library.database import Connection, open_library, value
+from yt_assets.library import chunks, translations, videos
+from yt_assets.library.database import Connection, open_library
 from yt_assets.library.translations import Translated
 from yt_assets.records import Cue
 from yt_assets.search.embedding import make_searchable
@@ -24,8 +24,8 @@ _MAX_GAP_S = 15
 
 def offer(db: Connection, script: Script) -> str | None:
     """What to tell someone who is about to translate what people have translated already."""
-    langs = value(db, "SELECT subtitle_langs FROM videos WHERE video_id = ?", script.video.video_id) or ""
-    if text.base_language(script.lang) not in langs.split() or len(script.missing) < len(script.sentences):
+    langs = videos.subtitle_languages(db, script.video.video_id)
+    if text.base_language(script.lang) not in langs or len(script.missing) < len(script.sentences):
         return None
     return f"This video has {script.lang} subtitles that people wrote. To use them, ask again with the human option."
 
