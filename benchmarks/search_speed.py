@@ -25,10 +25,7 @@ async def warm_server(program: Program, queries: list[str], urls: list[str]) -> 
     async with program.server() as client:
         searches = [await timed_call(client, "search", query=query) for query in queries]
         resident = max(child.memory_info().rss for child in psutil.Process().children()) / 1e6
-        analyses = []
-        for url in urls:
-            analyses.append(await timed_call(client, "analyze_video", url=url))
-            await asyncio.sleep(3)
+        analyses = [await timed_call(client, "analyze_video", url=url) for url in urls]
     return searches[3:], analyses[1:], resident
 
 
