@@ -83,8 +83,8 @@ class _Finder:
         sentences = stored.chunk.sentences
         if len(sentences) == 1:
             return 0
-        weights = [ranker.weight_in(with_speakers([sentence])) for sentence in sentences]
-        by_heading = ranker.weight_in(stored.opens) if stored.opens else 0
+        weights = [ranker.weight_in([line]) for line in _lines(sentences)]
+        by_heading = ranker.weight_in([stored.opens]) if stored.opens else 0
         if by_heading > max(weights):
             return 0
         good = [index for index, weight in enumerate(weights) if weight >= _GOOD_ENOUGH * max(weights)]
@@ -136,9 +136,14 @@ class _Finder:
             yield sentence
 
 
+def _lines(sentences: Sequence[Span]) -> list[str]:
+    return [with_speakers([sentence]) for sentence in sentences]
+
+
 def _hit(entry: IndexedVideo, stored: StoredChunk, sentences: list[Span], match: Match, zone: ZoneInfo) -> Hit:
     video, start_s = entry.info, sentences[0].start_s
     said = with_speakers(sentences)
+    is_strong = match.ranker.is_strong(match.row, [stored.opens, *_lines(stored.chunk.sentences)], _lines(sentences))
     return Hit(
         id=f"{video.video_id}:{stored.chunk_id - entry.first_row}",
         video_id=video.video_id,
@@ -153,6 +158,6 @@ def _hit(entry: IndexedVideo, stored: StoredChunk, sentences: list[Span], match:
         text=said,
         link=link_to(video.url, start_s),
         score=round(match.score, 3),
-        match="strong" if match.ranker.is_strong(match.row, stored.text, said) else "weak",
+        match="strong" if is_strong else "weak",
         spelling=spellings_in(said, match.ranker.spellings),
     )

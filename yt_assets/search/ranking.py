@@ -1,7 +1,9 @@
 """Orders the videos' chunks by how well they answer a query, and judges whether they answer it at all."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,6 +77,7 @@ class Ranker:
     def __init__(self, snapshot: Snapshot, query: Query, vector: Vectors | None, use_keywords: bool) -> None:
         self._snapshot, self.query, self.vector, self._use_keywords = snapshot, query, vector, use_keywords
         self.script = script_of(query.text)
+        self._terms_of = cache(terms_of)
         self._rarity = snapshot.keywords.rarity(query.terms)
         self.spellings = spellings_of(query, snapshot.keywords) if use_keywords else []
         self._extra = {each.terms: each.weight for each in self.spellings}
@@ -109,26 +112,31 @@ class Ranker:
             scores += _BREVITY_WEIGHT * np.log(np.clip(sizes / _FULL_SIZE, 0.1, 1))
         return dict(zip(rows.tolist(), scores.tolist(), strict=True)), exhausted
 
-    def weight_in(self, said: str, min_trust: float = 0) -> float:
-        """The rarity of the query's terms that the text has, in either spelling."""
-        terms = set(terms_of(said))
+    def weight_in(self, sentences: Iterable[str], min_trust: float = 0) -> float:
+        """The rarity of the query's terms that the sentences have, in either spelling."""
+        terms = set(chain.from_iterable(map(self._terms_of, sentences)))
         spelled = [each.typed for each in self.spellings if each.trust >= min_trust and terms.issuperset(each.terms)]
-        return sum(self._rarity[term] for term in self._rarity.keys() & terms.union(*map(terms_of, spelled)))
+        return sum(self._rarity[term] for term in self._rarity.keys() & terms.union(*map(self._terms_of, spelled)))
 
-    def is_strong(self, row: int, said: str, passage: str) -> bool:
-        """Something always ranks first, so this goes by the chunk alone: by its words and by its meaning."""
-        whole = max(sum(self._rarity.values()), 1e-9)
-        coverage, onward = (self.weight_in(each, _SURE_SPELLING) / whole for each in (said, passage))
-        if self.query.phrases or max(coverage, onward) > (_MOST_WORDS if self.vector is None else _ALL_WORDS):
+    def is_strong(self, row: int, chunk: Sequence[str], passage: Sequence[str]) -> bool:
+        """Something always ranks first, so this judges a result alone: by its sentences' words and its meaning."""
+
+        def coverage(sentences: Sequence[str]) -> float:
+            return self.weight_in(sentences, _SURE_SPELLING) / max(sum(self._rarity.values()), 1e-9)
+
+        if self.query.phrases or self._is_about(row, coverage(chunk), script_of(" ".join(chunk))):
             return True
+        return coverage([*chunk, *passage]) > _ALL_WORDS
+
+    def _is_about(self, row: int, coverage: float, script: int) -> bool:
         if self.vector is None:
-            return False
+            return coverage > _MOST_WORDS
         snapshot, rows = self._snapshot, np.array([row])
         if snapshot.manifest.model == DEFAULT_LOCAL_MODEL:
             likeness = (float(snapshot.stored_at(rows)[0] @ self.vector) - _UNRELATED_COSINE) / _COSINE_STEP
         else:  # each model has its own scale of cosines
             likeness = float(snapshot.meaning.scores(self.vector, rows)[0]) - _UNRELATED_SCORE
-        return likeness + _ALL_WORDS_BONUS * coverage + _OTHER_SCRIPT_BONUS * (script_of(said) != self.script) > _STRONG
+        return likeness + _ALL_WORDS_BONUS * coverage + _OTHER_SCRIPT_BONUS * (script != self.script) > _STRONG
 
 
 def rank(rankers: Sequence[Ranker], allowed: Rows | None, depth: int) -> tuple[list[Match], bool]:

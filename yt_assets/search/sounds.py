@@ -3,8 +3,9 @@
 A key of consonants finds candidates in the index. `mismatch` then reads each one against the Korean, letter by letter.
 """
 
+import math
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice, product
 
 from yt_assets.text import HANGUL
@@ -86,7 +87,7 @@ _SPELLINGS = {
     "ㅋㅡㅅ": "x cs ks",
     "ㄹㅡ": "r l re",
 }
-_UNUSUAL = 1.0
+_UNUSUAL, _HOPELESS = 1.0, 4.0
 _OPTIONS = {
     letters: [
         (each.strip("_"), _UNUSUAL * rank) for rank, part in enumerate(spellings.split("|")) for each in part.split()
@@ -95,6 +96,7 @@ _OPTIONS = {
 }
 for _vowel in _VOWELS.replace("ㅡ", ""):
     _OPTIONS[_vowel] += [(letter, 2 * _UNUSUAL) for letter in "aeiou"]
+_LONGEST = max(len(spelling) for options in _OPTIONS.values() for spelling, _ in options)
 _KOREAN_CLASSES = str.maketrans("ㄱㄲㅋㄷㄸㅌㅅㅆㅈㅉㅊㅂㅃㅍㄴGㄹㅁ", "KKKTTTSSSSSPPPNNLM", "ㅇㅎ")
 # The classes of consonants that Latin letters may stand for. The first pattern that fits is taken.
 _LATIN_CLASSES = {
@@ -140,32 +142,45 @@ def keys(word: str) -> tuple[str, ...]:
     return tuple(sorted(key for key in found if len(key) >= _MIN_KEY))
 
 
+@cache
+def _syllable(syllable: str) -> str:
+    initial, rest = divmod(ord(syllable) - 0xAC00, 588)
+    vowel, final = divmod(rest, 28)
+    return _INITIALS[initial] + _VOWELS[vowel] + _FINALS.get(final, "?")
+
+
 def _letters(korean: str) -> str:
-    letters = []
-    for syllable in korean:
-        initial, rest = divmod(ord(syllable) - 0xAC00, 588)
-        vowel, final = divmod(rest, 28)
-        if final not in _FINALS:
-            return ""
-        letters.append(_INITIALS[initial] + _VOWELS[vowel] + _FINALS[final])
-    return "".join(letters)
+    letters = "".join(map(_syllable, korean))
+    return "" if "?" in letters else letters
+
+
+@lru_cache(20_000)
+def _readings(letters: str, latin: str) -> list[tuple[int, int, float]]:
+    """Each way in which the two may begin alike: how many letters of each that takes, and its cost."""
+    return [
+        (count, len(spelling), cost)
+        for count in range(1, len(letters) + 1)
+        for spelling, cost in _OPTIONS.get(letters[:count], ())
+        if latin.startswith(spelling)
+    ]
 
 
 @lru_cache(50_000)
 def mismatch(korean: str, latin: str) -> float:
     """How many letters must be read in an unusual way for the two to be one word. Infinite if no reading fits."""
-    letters, latin = _letters(korean), latin.lower()
-    # For each number of Korean letters read, the places reached in the Latin word, with their costs.
-    reached: list[dict[int, float]] = [{0: 0}, *({} for _ in letters)]
-    for start in range(len(letters)):
-        for end in range(start + 1, min(start + 3, len(letters)) + 1) if reached[start] else ():
-            for (spelling, extra), (place, cost) in product(
-                _OPTIONS.get(letters[start:end], ()), reached[start].items()
-            ):
-                if latin.startswith(spelling, place):
-                    after = place + len(spelling)
-                    reached[end][after] = min(cost + extra, reached[end].get(after, cost + extra))
-                    if latin.startswith("e", after) and end > 1:  # which may be silent
-                        reached[end].setdefault(after + 1, cost + extra + _UNUSUAL * (after + 1 < len(latin)))
-    ends = [cost + _UNUSUAL * (place < len(latin)) for place, cost in reached[-1].items() if len(latin) - place < 2]
-    return min(ends, default=float("inf"))
+    letters, latin, best = _letters(korean), latin.lower(), math.inf
+    # The letters read of each word, and the least cost of getting there.
+    reached, waiting = {(0, 0): 0.0}, [(0, 0)] if letters else []
+    while waiting:
+        read, place = waiting.pop()
+        cost, left = reached[read, place], len(latin) - place
+        if read == len(letters) and left < 2:
+            best = min(best, cost + _UNUSUAL * (left > 0 and latin[-1] != "e"))
+        steps = _readings(letters[read : read + 3], latin[place : place + _LONGEST])
+        if read > 1 and latin.startswith("e", place):  # which may be silent
+            steps = [*steps, (0, 1, _UNUSUAL)]
+        for count, length, extra in steps:
+            if cost + extra < reached.get(after := (read + count, place + length), _HOPELESS):
+                reached[after] = cost + extra
+                waiting.append(after)
+    return best

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from yt_assets import text
 from yt_assets.search import dictionary, keywords, sounds
 from yt_assets.search.query import Query
 from yt_assets.search.terms import is_stop_word, terms_of
@@ -52,8 +51,9 @@ def spellings_of(query: Query, index: keywords.Reader) -> list[Spelling]:
 
 def spellings_in(passage: str, spellings: Sequence[Spelling]) -> str | None:
     """Those that the passage has, as it writes them."""
-    patterns = (text.whole_words(each.word).replace("(?!", "(?:e?s)?(?!") for each in spellings)
-    found = (re.search(pattern, passage, re.I) for pattern in patterns)
+    lowered = passage.lower()
+    patterns = (f"(?<![a-z]){re.escape(each.word)}[a-z]*" for each in spellings if each.word.lower() in lowered)
+    found = (re.search(pattern, passage, re.I | re.A) for pattern in patterns)
     return ", ".join(dict.fromkeys(match[0] for match in found if match)) or None
 
 
