@@ -25,9 +25,10 @@ def due(home):
 
 def test_a_failed_replacement_is_tried_again_and_takes_what_was_removed(youtube, home):
     assert api.fetch("manualsubs1").exit_code == 0 and api.show("manualsubs1").video.chapters
-    youtube.publish(youtube.talk("manualsubs1", ["Comets have two tails."], faults={"timedtext_empty": 1}))
+    youtube.publish(youtube.talk("manualsubs1", ["Comets have two tails."], faults={"timedtext_empty": True}))
     assert api.fetch("manualsubs1", force=True).results[0].failure.retry_at
     assert [each.video_id for each in api.queue()] == ["manualsubs1"] and api.search("oven").hits
+    youtube.publish(youtube.talk("manualsubs1", ["Comets have two tails."]))
     assert api.fetch_pending().exit_code == 0
     shown = api.show("manualsubs1")
     assert (shown.transcript, shown.video.failure, api.queue()) == ("Comets have two tails.", None, [])
@@ -177,7 +178,7 @@ def test_the_users_files_among_the_downloads_stay(youtube, tmp_path, monkeypatch
     monkeypatch.setenv("YT_DOWNLOADS_DIR", str(tmp_path))
     (own := tmp_path / "autosubs001" / "my copy.mp4").parent.mkdir()
     own.write_text("mine")
-    api.delete(api.fetch_one("autosubs001"))
+    api.delete(api.fetch_one("https://youtu.be/autosubs001"))
     assert list(own.parent.iterdir()) == [own]
 
 
