@@ -135,13 +135,6 @@ MIGRATIONS = [
     -- A playlist's first complete listing is recorded, so whatever comes later is an addition.
     ALTER TABLE subscriptions ADD COLUMN has_baseline BOOLEAN DEFAULT 'false';
 
-    UPDATE subscriptions SET has_baseline = polled_at IS NOT NULL AND NOT has_gap
-        AND (error IS NULL OR subscription_id IN (SELECT subscription_id FROM sightings));
-    UPDATE videos SET source = 'files' WHERE starts_with(url, 'file:');
-    UPDATE videos SET replacing = true WHERE stage = 'embedded' AND retry_at IS NOT NULL;
-    UPDATE videos SET retry_at = added_at WHERE failure_kind = 'needs_access' AND origin != 'history';
-    """,
-    """
     ALTER TABLE videos ADD COLUMN watched BOOLEAN DEFAULT 'false';
     ALTER TABLE videos ADD COLUMN later BOOLEAN DEFAULT 'false';
     -- Where playing stopped, and when.
@@ -157,9 +150,6 @@ MIGRATIONS = [
         kept_at TIMESTAMP NOT NULL
     );
 
-    UPDATE videos SET watched = true WHERE origin = 'history';
-    """,
-    """
     -- What a digest chose to say of a video. Its day is the video's digest_day.
     CREATE TABLE digest_entries (
         video_id VARCHAR NOT NULL,
@@ -182,12 +172,10 @@ MIGRATIONS = [
         is_sent BOOLEAN NOT NULL,
         error VARCHAR
     );
-    """,
-    """
+
     ALTER TABLE videos ADD COLUMN channel_handle VARCHAR;
     ALTER TABLE videos ADD COLUMN subtitle_langs VARCHAR;
-    """,
-    """
+
     -- Who says each cue or sentence, in their order. NULL where the source names nobody.
     ALTER TABLE cue_pages ADD COLUMN speakers VARCHAR[];
     ALTER TABLE chunks ADD COLUMN speakers VARCHAR[];
@@ -195,6 +183,13 @@ MIGRATIONS = [
     ALTER TABLE videos ADD COLUMN subtitle_name VARCHAR;
     ALTER TABLE videos ADD COLUMN subtitle_fingerprint VARCHAR;
     ALTER TABLE videos ADD COLUMN encoding VARCHAR;
+
+    UPDATE subscriptions SET has_baseline = polled_at IS NOT NULL AND NOT has_gap
+        AND (error IS NULL OR subscription_id IN (SELECT subscription_id FROM sightings));
+    UPDATE videos SET source = 'files' WHERE starts_with(url, 'file:');
+    UPDATE videos SET replacing = true WHERE stage = 'embedded' AND retry_at IS NOT NULL;
+    UPDATE videos SET retry_at = added_at WHERE failure_kind = 'needs_access' AND origin != 'history';
+    UPDATE videos SET watched = true WHERE origin = 'history';
     """,
 ]
 FORMAT_VERSION = len(MIGRATIONS)
