@@ -1,4 +1,4 @@
-"""A library that release 0.1 made, from our own sample and test captions. Never make the file again."""
+"""A library of each format, made by its commit from our own sample and test captions. Never make the files again."""
 
 import tarfile
 from datetime import date
@@ -8,13 +8,17 @@ from yt_assets.library import digests, subscriptions, summaries, transcripts, tr
 from yt_assets.library.database import open_library, value
 from yt_assets.library.migrations import FORMAT_VERSION
 from yt_assets_tests.talks import TALKS
-from yt_assets_tests.youtube import BREAD, ROOT
+from yt_assets_tests.youtube import BREAD, BROT, ROOT
 
 SAMPLE_ID = "file-dd56fbec75d4"
 
 
 def unpack_format_1(home):
-    with tarfile.open(ROOT / "yt_assets_tests" / "fixtures" / "library_format_1.tar.xz") as archive:
+    unpack(home, 1)
+
+
+def unpack(home, version):
+    with tarfile.open(ROOT / "yt_assets_tests" / "fixtures" / f"library_format_{version}.tar.xz") as archive:
         archive.extractall(home, filter="data")
 
 
@@ -57,3 +61,17 @@ def assert_whole(home):
 def test_a_library_of_format_1_opens_whole(home):
     unpack_format_1(home)
     assert_whole(home)
+
+
+def test_a_library_of_format_2_opens_whole(home):
+    unpack(home, 2)
+    meeting, bread = api.show("file-62d2e93667f7"), api.show("manualsubs1")
+    assert (meeting.video.source, [cue.speaker for cue in meeting.cues]) == ("files", ["Host", "Guest"])
+    assert (bread.video.watched, bread.video.later, bread.video.position_s) == (True, True, 4.5)
+    assert [each.note for each in bread.passages] == ["Remember the starter."]
+    assert BROT[1] in api.subtitles_export("manualsubs1", "de", "txt").path.read_text("utf-8")
+    assert [each.title_filter for each in api.subscriptions()] == ["Sourdough"]
+    assert api.show("private0001").video.failure.retry_at
+    assert api.search("Guest", mode="fts").hits[0].video_id == meeting.video.video_id
+    with open_library(home) as db:
+        assert value(db, "SELECT digest_day FROM digest_entries JOIN videos USING (video_id)") == date(2027, 1, 4)
