@@ -128,6 +128,7 @@ def test_a_copy_is_consistent_while_the_library_changes(home, monkeypatch):
 
 
 def test_the_documented_views_and_examples():
+    api.keep("manualsubs1", "Feed the starter")
     manual = (ROOT / "docs" / "data.md").read_text("utf-8")
     for name in VIEWS:
         table = api.sql(f"FROM {name}")

@@ -24,7 +24,7 @@ def test_a_link_becomes_searchable_from_the_command_line(youtube, home):
     shown = cli_json("show", "manualsubs1")
     assert (shown["status"], shown["stage"], shown["failure"]) == ("transcribed", "embedded", None)
     assert (shown["title"], shown["tags"]) == ("Sourdough <basics> & more", "bread,baking")
-    assert shown["segments"][1] == {"start_s": 3, "end_s": 6, "text": BREAD[1]}
+    assert shown["segments"][1] == {"start_s": 3, "end_s": 6, "text": BREAD[1], "speaker": None}
     assert (shown["transcript"], shown["transcript_source"]) == (" ".join(BREAD), "human captions")
     [hit] = cli_json("search", "how long does it stay in the oven")
     assert (hit["link"], hit["chapter"]) == ("https://www.youtube.com/watch?v=manualsubs1&t=6s", "The oven")

@@ -1,5 +1,6 @@
 """Commands that keep things running."""
 
+import signal
 from typing import Annotated
 
 import typer
@@ -42,6 +43,7 @@ def open_pages(
 
             webbrowser.open(link)
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     api.open_pages(_pages_app, announce, video, at, port)
 
 

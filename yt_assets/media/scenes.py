@@ -51,9 +51,10 @@ def _glimpses(container: Any, stream: Any, progress: Progress) -> Iterator[tuple
     first = stream.start_time or 0
     duration_s = float((max((pts for pts, _ in packets), default=first) - first) * stream.time_base)
     has_enough_keyframes = sum(is_key for _, is_key in packets) * _MAX_KEYFRAME_GAP_S > duration_s
-    is_heavy = len(packets) * stream.width * stream.height > _PIXELS_WORTH_DECODING
-    stream.codec_context.skip_frame = "NONKEY" if is_heavy and has_enough_keyframes else "NONREF"
-    stream.thread_type = "AUTO"
+    decoder = stream.codec_context
+    is_heavy = len(packets) * decoder.width * decoder.height > _PIXELS_WORTH_DECODING
+    decoder.skip_frame = "NONKEY" if is_heavy and has_enough_keyframes else "NONREF"
+    decoder.thread_type = "AUTO"
     container.seek(0)
     due_s = 0.0
     for frame in container.decode(stream):
