@@ -166,7 +166,8 @@ def test_only_what_failed_is_red_and_says_why(ui, youtube):
     youtube.publish(*(video(key, faults={"timedtext_429": True}) for key in ids))
     results = api.fetch(ids).results
     expected = {each.video_id: "red" if each.failure else "missing" for each in results}
-    assert "missing" in expected.values() and expected.items() <= ui.colours("embedded").items()
+    assert "missing" in expected.values()
+    eventually(lambda: expected.items() <= ui.colours("embedded").items())  # the sensor may have queued them too
     failed = next(each.video_id for each in results if each.failure)
     facts = ui.facts("downloaded", failed, "assetObservations")
     assert facts["title"] == f"Title of {failed}" and "Try again" in facts["cause"]
