@@ -19,6 +19,8 @@ _STEP = RATE // _STATES_PER_S
 _SAMPLES = 10
 # In natural logarithms. A clear second is worth 3.4 to another language, enough to switch there and back.
 _SWITCH_COST, _MAIN_BONUS, _LEAST_PROBABILITY = 1.5, 0.5, 0.02
+# Single seconds of an unusual voice scatter over many languages. The whole window's guess does not, but names only one.
+_WHOLE_WEIGHT = 0.1
 _SURE_ODDS = 10  # against the main language, since an accent can pass for the speaker's own language
 
 
@@ -39,7 +41,8 @@ def sample_of(windows: Sequence[Window]) -> Window:
 def votes(window: Window, states: States, guess: Guess) -> Counter[str]:
     """The centiseconds of speech in each language."""
     counted: Counter[str] = Counter()
-    for voiced, languages in zip(*_each_second(window, states, guess), strict=True):
+    whole = _WHOLE_WEIGHT * window.voiced_s, guess(states[None])[0]
+    for voiced, languages in [*zip(*_each_second(window, states, guess), strict=True), whole]:
         counted.update({lang: round(100 * voiced * probability) for lang, probability in languages.items()})
     return counted
 
