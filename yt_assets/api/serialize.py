@@ -6,12 +6,14 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
+_PLAIN = (str, int, float, type(None))
+
 
 def to_plain(value: Any) -> Any:
     """A result as `--json` prints it. Dataclasses and named tuples become dictionaries; dates and paths become text."""
     if isinstance(value, Enum):
         return value.value
-    if value is None or isinstance(value, str | int | float):
+    if isinstance(value, _PLAIN):
         return value
     if isinstance(value, date):
         return value.isoformat()

@@ -137,7 +137,7 @@ class _Finder:
 
 
 def _lines(sentences: Sequence[Span]) -> list[str]:
-    return [with_speakers([sentence]) for sentence in sentences]
+    return [with_speakers([sentence]) if sentence.speaker else sentence.text for sentence in sentences]
 
 
 def _hit(entry: IndexedVideo, stored: StoredChunk, sentences: list[Span], match: Match, zone: ZoneInfo) -> Hit:

@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +14,7 @@ from yt_assets.search.query import Filters, Query
 from yt_assets.search.reader import IndexReader, distinct
 from yt_assets.search.snapshot import Snapshot
 from yt_assets.search.spellings import spellings_of
-from yt_assets.search.terms import script_of, terms_of
+from yt_assets.search.terms import distinct_terms, script_of, terms_of
 
 Scores = NDArray[np.float64]
 # Scores are in standard deviations of meaning. These two are for each unit of BM25, of which a short query gives few.
@@ -77,7 +75,6 @@ class Ranker:
     def __init__(self, snapshot: Snapshot, query: Query, vector: Vectors | None, use_keywords: bool) -> None:
         self._snapshot, self.query, self.vector, self._use_keywords = snapshot, query, vector, use_keywords
         self.script = script_of(query.text)
-        self._terms_of = cache(terms_of)
         self._rarity = snapshot.keywords.rarity(query.terms)
         self.spellings = spellings_of(query, snapshot.keywords) if use_keywords else []
         self._extra = {each.terms: each.weight for each in self.spellings}
@@ -114,9 +111,9 @@ class Ranker:
 
     def weight_in(self, sentences: Iterable[str], min_trust: float = 0) -> float:
         """The rarity of the query's terms that the sentences have, in either spelling."""
-        terms = set(chain.from_iterable(map(self._terms_of, sentences)))
+        terms = distinct_terms(sentences)
         spelled = [each.typed for each in self.spellings if each.trust >= min_trust and terms.issuperset(each.terms)]
-        return sum(self._rarity[term] for term in self._rarity.keys() & terms.union(*map(self._terms_of, spelled)))
+        return sum(self._rarity[term] for term in self._rarity.keys() & (terms | distinct_terms(spelled)))
 
     def is_strong(self, row: int, chunk: Sequence[str], passage: Sequence[str]) -> bool:
         """Something always ranks first, so this judges a result alone: by its sentences' words and its meaning."""

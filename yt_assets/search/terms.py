@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
@@ -48,6 +50,14 @@ def terms_of(text: str) -> list[str]:
                 if index + 1 < len(run):
                     terms.append(run[index : index + 2])
     return _STEMMER.analyze(" ".join(terms))
+
+
+def distinct_terms(texts: Iterable[str]) -> set[str]:
+    """A search reads a hundred sentences, whose words have mostly been seen before."""
+    return set().union(*map(_terms_of_word, " ".join(texts).split()))
+
+
+_terms_of_word = lru_cache(30_000)(terms_of)
 
 
 def meaningful(terms: list[str]) -> list[str]:
