@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -38,9 +38,17 @@ class Snapshot(IndexReader[VideoInfo]):
 
     def topics(self, videos: list[IndexedVideo]) -> Vectors:
         """What each video is about, less what all videos share. A few chunks tell that as well as all."""
-        spread = (self.vectors[first : first + count : count // 24 + 1] for _, first, count in videos)
-        means = np.array([vectors.mean(axis=0, dtype=np.float32) for vectors in spread])
-        return unit(means - 0.9 * self.centre)
+        means = _means_in(self.manifest.folder)
+        for _, first, count in videos:
+            if (first, count) not in means:
+                means[first, count] = self.vectors[first : first + count : count // 24 + 1].mean(0, np.float32)
+        return unit(np.array([means[first, count] for _, first, count in videos]) - 0.9 * self.centre)
+
+
+@lru_cache(maxsize=1)
+def _means_in(folder: Path) -> dict[tuple[int, int], Vectors]:
+    """Every rating makes a new snapshot, but the rows in one folder never change."""
+    return {}
 
 
 def with_snapshot(home: Path, read: Callable[[Snapshot], Result]) -> Result:
