@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver import Image
 from mcp.server.mcpserver.exceptions import ToolError
@@ -19,7 +19,6 @@ Json = dict[str, Any]
 # Declared as text, which every host accepts. A model that sends the value itself is understood too.
 JsonText = Annotated[str, BeforeValidator(lambda value: value if isinstance(value, str) else json.dumps(value))]
 Effect = Literal["reads", "reads YouTube", "writes", "fetches", "removes"]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ TOOLS: list[Tool] = []
 _LARGE_IMAGE_BYTES = 150_000
 
 
-def tool(toolset: str, effect: Effect) -> Callable[[Function], Function]:
+def tool[Function: Callable[..., Any]](toolset: str, effect: Effect) -> Callable[[Function], Function]:
     """Optional arguments default to "" or 0, not to None: some hosts refuse the `anyOf` that None would need."""
 
     def register(function: Function) -> Function:

@@ -4,7 +4,7 @@ set -euo pipefail
 environment=$(mkdir -p "${1:?Name a folder for the environment.}" && cd "$1" && pwd)
 cd "$(dirname "$0")/.."
 
-uv venv --quiet --allow-existing --python 3.11 "$environment"
+uv venv --quiet --allow-existing --python 3.13 "$environment"
 uv pip install --quiet --python "$environment" --resolution lowest-direct --upgrade --only-binary :all: \
-    ${PIP_FIND_LINKS:+--find-links "$PIP_FIND_LINKS"} torch==2.13.0 --editable ".[cluster,lance]" --group dev
+    --editable ".[cluster,lance]" --group dev
 PATH="$environment/bin:$PATH" pytest "${@:2}"

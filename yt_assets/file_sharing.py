@@ -18,15 +18,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
-_T = TypeVar("_T")
 PATIENCE_S = 10.0 if sys.platform == "win32" else 0.0
 # How tantivy, its threads and DuckDB say it. They have no class for it, and Windows' own words are translated.
 _IN_USE = r'\(os error (5|32)\)|Os \{ code: (5|32),|io::Error most likely|^IO Error: Cannot open file "'
 
 
-def retrying(action: Callable[[], _T]) -> _T:
+def retrying[T](action: Callable[[], T]) -> T:
     """Windows reports a file in use as a `PermissionError`, like one that is forbidden for good."""
     deadline, pause_s = None, 0.001
     while True:

@@ -16,7 +16,7 @@ from yt_assets.memory.projects import Project
 from yt_assets.search import ann, keywords
 from yt_assets.search.embedder import Vectors, load_embedder
 from yt_assets.search.manifest import Manifest, Rows
-from yt_assets.search.reader import SAMPLE_SIZE, IndexReader, ReaderCache, Result, best_rows
+from yt_assets.search.reader import SAMPLE_SIZE, IndexReader, ReaderCache, best_rows
 from yt_assets.search.whitening import Whitening
 from yt_assets.settings import Settings
 
@@ -107,7 +107,7 @@ class NoteSearch:
         self._filled = 0  # since the corpus was opened
         self.error = ""  # why embedding failed
 
-    def read(self, settings: Settings, wait_s: float | None, use: Callable[[Corpus], Result]) -> Result:
+    def read[Result](self, settings: Settings, wait_s: float | None, use: Callable[[Corpus], Result]) -> Result:
         """Run `use` on the pages as they are now."""
         with self._lock:
             return self._corpora.read(lambda corpus: use(self._with_vectors(settings, corpus, wait_s)))

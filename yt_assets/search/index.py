@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic
 
 import duckdb
 import numpy as np
@@ -23,7 +22,7 @@ from yt_assets.library.chunks import StoredChunk
 from yt_assets.records import Progress, no_progress
 from yt_assets.search import ann, keywords
 from yt_assets.search.embedder import Vectors
-from yt_assets.search.manifest import FILE_NAME, VECTOR_TYPE, Entries, Entry, Info, Manifest, read_manifest
+from yt_assets.search.manifest import FILE_NAME, VECTOR_TYPE, Entries, Entry, Manifest, read_manifest
 
 # The names that this and earlier layouts gave to an index's folder, to what is in it, and to the manifest.
 _OUR_FOLDER = re.compile(r"[0-9a-f]{12}")
@@ -35,7 +34,7 @@ _EARLIER_HEAD = re.compile(rb'\{"folder": "[0-9a-f]{12}", "model": |\["\d\.\d", 
 
 
 @dataclass(frozen=True)
-class Document(Generic[Info]):
+class Document[Info]:
     hash: int
     info: Info
     title: str | None
@@ -44,7 +43,7 @@ class Document(Generic[Info]):
 
 
 @dataclass(frozen=True)
-class Changes(Generic[Info]):
+class Changes[Info]:
     model: str | None
     dropped: list[int]  # places in the manifest's entries
     new: Iterable[Document[Info]]
@@ -53,7 +52,7 @@ class Changes(Generic[Info]):
     must_erase: bool = False  # the words of a dropped document may not stay on disk
 
 
-class Index(ABC, Generic[Info]):
+class Index[Info](ABC):
     keyword_indexes: tuple[str, ...] = ("keywords",)
 
     def __init__(self, root: Path, lock: Path, info_type: Callable[..., Info]) -> None:
@@ -186,7 +185,7 @@ class Index(ABC, Generic[Info]):
                     file_sharing.blank(file)
 
 
-def _append(
+def _append[Info](
     manifest: Manifest[Info], writers: list[keywords.Writer], documents: Iterable[Document[Info]]
 ) -> list[tuple[int, Entry[Info]]]:
     added = []

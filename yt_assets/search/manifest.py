@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,12 +25,11 @@ LAYOUT = 4
 FILE_NAME = "yt-assets-manifest.jsonl"  # nobody else's, even in a folder that we share
 VECTOR_TYPE = np.dtype("<f2")
 _PLACE = np.dtype([("hash", "<u8"), ("first_row", "<i4"), ("row_count", "<i4")])
-Info = TypeVar("Info")  # a named tuple that describes a video or a note
 Rows = NDArray[np.int64]
 
 
-class Entry(NamedTuple, Generic[Info]):
-    info: Info
+class Entry[Info](NamedTuple):
+    info: Info  # a named tuple that describes a video or a note
     first_row: int
     row_count: int
 
@@ -39,7 +38,7 @@ class Entry(NamedTuple, Generic[Info]):
         return np.arange(self.first_row, self.first_row + self.row_count)
 
 
-class Entries(Generic[Info]):
+class Entries[Info]:
     """The documents in row order, each with a hash that changes when it does."""
 
     def __init__(self, info_type: Callable[..., Info], places: bytes = b"", lines: list[bytes] | None = None) -> None:
@@ -75,7 +74,7 @@ class Entries(Generic[Info]):
 
 
 @dataclass
-class Manifest(Generic[Info]):
+class Manifest[Info]:
     folder: Path
     entries: Entries[Info]
     model: str | None = None
@@ -138,7 +137,7 @@ class Manifest(Generic[Info]):
         write_atomically(self.folder.parent / FILE_NAME, b"\n".join([head.encode(), *self.entries.lines, b""]))
 
 
-def read_manifest(root: Path, info_type: Callable[..., Info]) -> Manifest[Info] | None:
+def read_manifest[Info](root: Path, info_type: Callable[..., Info]) -> Manifest[Info] | None:
     """None if the index is missing, cut short or of another layout."""
     try:
         head, *lines, _ = file_sharing.read_bytes(root / FILE_NAME).split(b"\n")

@@ -91,7 +91,8 @@ class _Finder:
         # Across languages, words say little. Embedding sentences is too slow for every result.
         is_open = len(good) > 1 and (not max(weights) or script_of(stored.text) != ranker.script)
         if is_open and is_first_place and self._embedder and ranker.vector is not None:
-            return good[(self._embedder.documents([sentences[index].text for index in good]) @ ranker.vector).argmax()]
+            vectors = self._embedder.documents([sentences[index].text for index in good])
+            return good[int((vectors @ ranker.vector).argmax())]
         return good[0]
 
     def _spoken(self, entry: IndexedVideo, hit: Hit) -> str:

@@ -3,21 +3,21 @@
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
 from yt_assets.search import ann, keywords
 from yt_assets.search.embedder import Vectors
 from yt_assets.search.index import Index, may_be_damage
-from yt_assets.search.manifest import Info, Manifest, Rows
+from yt_assets.search.manifest import Manifest, Rows
 
 SAMPLE_SIZE = 1024
 _SCAN_BLOCK = 8192
 _MAX_APPROXIMATE_LIMIT = 1024
 
 
-class IndexReader(Generic[Info]):
+class IndexReader[Info]:
     def __init__(self, manifest: Manifest[Info]) -> None:
         self.manifest, self.entries = manifest, manifest.entries
         self.keywords = keywords.Reader(manifest.keyword_folder)
@@ -87,18 +87,14 @@ def best_rows(rows: Rows, similarity: Vectors, limit: int) -> Rows:
     return rows[np.argpartition(-similarity, limit)[:limit]] if len(rows) > limit else rows
 
 
-Opened = TypeVar("Opened", bound=IndexReader[Any])
-Result = TypeVar("Result")
-
-
-class ReaderCache(Generic[Opened]):
+class ReaderCache[Opened: IndexReader[Any]]:
     """Opens an index again only when its manifest has changed."""
 
     def __init__(self, index: Index[Any], open_reader: Callable[[Manifest[Any]], Opened]) -> None:
         self._index, self._open_reader = index, open_reader
         self._opened: tuple[object, Opened] | None = None
 
-    def read(self, use: Callable[[Opened], Result]) -> Result:
+    def read[Result](self, use: Callable[[Opened], Result]) -> Result:
         """Run `use` on the newest index, and again if it failed on files that were damaged or have been replaced."""
         self._index.refresh()
         for _ in range(2):

@@ -13,7 +13,7 @@ from yt_assets.records import Chunk
 from yt_assets.search.embedder import Vectors, unit
 from yt_assets.search.indexing import IndexedVideo, VideoIndex
 from yt_assets.search.meaning import Meaning
-from yt_assets.search.reader import IndexReader, ReaderCache, Result
+from yt_assets.search.reader import IndexReader, ReaderCache
 
 
 class Snapshot(IndexReader[VideoInfo]):
@@ -51,7 +51,7 @@ def _means_in(folder: Path) -> dict[tuple[int, int], Vectors]:
     return {}
 
 
-def with_snapshot(home: Path, read: Callable[[Snapshot], Result]) -> Result:
+def with_snapshot[Result](home: Path, read: Callable[[Snapshot], Result]) -> Result:
     return snapshots_of(home).read(read)
 
 

@@ -79,5 +79,6 @@ def _are_sure(words: list[list[Token]]) -> list[bool]:
     """With its neighbours, since one doubtful word is usually just a name."""
     means = [np.mean([token.probability for token in _sounded(word)]) for word in words]
     return [
-        np.mean(means[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1]) > _SURE for index in range(len(means))
+        float(np.mean(means[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS + 1])) > _SURE
+        for index in range(len(means))
     ]
