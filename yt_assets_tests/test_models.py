@@ -7,9 +7,9 @@ import pytest
 
 from yt_assets import api, settings
 from yt_assets.library.database import column, open_library
-from yt_assets.models import compiled_encoder
+from yt_assets.models import cache, compiled_encoder
 from yt_assets.search.embedder import DEFAULT_MODELS, chosen_model, load_embedder
-from yt_assets_tests.conftest import json_service, word_counts
+from yt_assets_tests.conftest import isolate, json_service, word_counts
 from yt_assets_tests.talks import TALKS, publish_talks
 from yt_assets_tests.youtube import SAMPLE
 
@@ -26,10 +26,13 @@ def quantization(request, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def reference():
+def reference(tmp_path_factory):
     from sentence_transformers import SentenceTransformer
 
-    model = SentenceTransformer(DEFAULT_MODELS["local"], revision=compiled_encoder.REVISION)
+    with pytest.MonkeyPatch.context() as patch:
+        isolate(patch, tmp_path_factory.mktemp("home"))
+        hub = cache.hub_arguments(settings.load())
+    model = SentenceTransformer(DEFAULT_MODELS["local"], revision=compiled_encoder.REVISION, **hub)
     return model.float().encode(TEXTS, normalize_embeddings=True)
 
 
@@ -57,6 +60,16 @@ def test_a_first_fetch_and_search_import_no_torch(tmp_path):
     subprocess.run([sys.executable, "-c", program], env=os.environ | {"YT_MODEL_CACHE": str(tmp_path)}, check=True)
 
 
+def test_a_hub_timeout_of_decades_does_not_stop_a_download(tmp_path):
+    program = (
+        "from yt_assets import settings; from yt_assets.models.cache import download; "
+        f"download(settings.load(), '{SMALL_MODEL}', ['config.json'])"
+    )
+    hub = {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_ETAG_TIMEOUT": "1500000000"}
+    subprocess.run([sys.executable, "-c", program], env=os.environ | hub, check=True)
+    assert list(tmp_path.glob("hub/*/snapshots/*/config.json"))
+
+
 def test_another_model_says_that_it_needs_sentence_transformers(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(api.YtError, match="Intel Macs"):
@@ -66,7 +79,8 @@ def test_another_model_says_that_it_needs_sentence_transformers(monkeypatch):
 def test_another_model_keeps_its_prompts_and_pooling(tmp_path):
     from sentence_transformers import SentenceTransformer
 
-    reference = SentenceTransformer(SMALL_MODEL, prompts={"query": "question: ", "document": "passage: "})
+    prompts = {"query": "question: ", "document": "passage: "}
+    reference = SentenceTransformer(SMALL_MODEL, prompts=prompts, **cache.hub_arguments(settings.load()))
     reference.save(str(tmp_path / "model"))
     embedder = load_embedder(settings.load(), f"local:{tmp_path / 'model'}")
     assert embedder.query("bread") == pytest.approx(reference.encode("question: bread"), abs=1e-5)

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from yt_assets import file_sharing
 from yt_assets.errors import YtError
@@ -64,13 +65,18 @@ def download(settings: Settings, name: str, patterns: list[str], revision: str |
     from huggingface_hub import snapshot_download
 
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, token=hub_token(settings)))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=patterns, **hub_arguments(settings)))
     except Exception as error:  # the hub's client raises its HTTP library's errors as well as its own
         raise unavailable(name, error) from error
 
 
-def hub_token(settings: Settings) -> str | None:
-    return settings.hf_token.get_secret_value() if settings.hf_token else None
+def hub_arguments(settings: Settings) -> dict[str, Any]:
+    """For any call that may reach the hub."""
+    from huggingface_hub import constants
+
+    # Behind a mirror this may be set to decades, and the HTTP client overflows above 24 days.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86400)
+    return {"token": settings.hf_token.get_secret_value() if settings.hf_token else None}
 
 
 def unavailable(name: str, error: Exception) -> YtError:

@@ -81,7 +81,7 @@ class _SentenceTransformer:
             try:
                 self._model = SentenceTransformer(name, local_files_only=True)
             except OSError:
-                self._model = SentenceTransformer(name, token=cache.hub_token(settings))
+                self._model = SentenceTransformer(name, **cache.hub_arguments(settings))
         except Exception as error:  # a damaged file raises whatever its reader does
             raise cache.unavailable(name, error) from error
         self._one_at_a_time = threading.Lock()  # its tokenizer is not thread-safe
