@@ -90,6 +90,7 @@ def _api_page() -> Iterator[str]:
     for name in api.__all__:
         if inspect.isfunction(function := getattr(api, name)):
             signature = str(inspect.signature(function)).replace("datetime.date | str | None", "Day")
+            signature = re.sub(r"Optional\[(\w+\[.*?\])\]", r"\1 | None", signature)  # as Python 3.14 writes it
             signature = re.sub(
                 r"(?:[a-z_]+[.])+(?=[A-Z])", "", re.sub(r"<[\w. <>-]+?(?: at 0x\w+)?>(?=[,)])", "…", signature)
             )

@@ -153,7 +153,12 @@ def json_service(answer):
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            status, reply = answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.headers)
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            if self.headers["Content-Encoding"] == "zstd":  # TypeSafe's client, from Python 3.14
+                from compression import zstd
+
+                body = zstd.decompress(body)
+            status, reply = answer(json.loads(body), self.headers)
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.end_headers()

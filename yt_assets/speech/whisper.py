@@ -27,6 +27,7 @@ _BEAMS = 5  # a fifth slower than greedy decoding, which mishears a tenth more
 _BATCH = {"cpu": 3, "cuda": 16}
 # OpenAI's thresholds for a decoding that has gone wrong.
 _MAX_COMPRESSION, _MIN_LOG_PROBABILITY, _MAX_NO_SPEECH = 2.4, -1.0, 0.6
+_SHORT_S = 1.0
 _MAX_HINT_TOKENS = 40  # each slows every step of decoding
 _MAX_NO_SPEECH_WITH_HINT = 0.4  # above it, Whisper may recite the hint over noise, and sure of itself
 _LEADING_MARKS, _TRAILING_MARKS = "\"'“¿([{-", "\"'.。,，!！?？:：”)]}、"
@@ -43,9 +44,10 @@ class _Decoding:
     def loops(self) -> bool:
         return bool(self.text) and bool(get_compression_ratio(self.text) > _MAX_COMPRESSION)
 
-    @property
-    def invented(self) -> bool:
-        return self.log_probability < _MIN_LOG_PROBABILITY and self.no_speech > _MAX_NO_SPEECH
+    def is_invented(self, window: Window) -> bool:
+        """A few tokens can look sure of themselves merely by repeating, so a short sound is judged without them."""
+        is_doubtful = self.log_probability < _MIN_LOG_PROBABILITY or window.voiced_s < _SHORT_S
+        return is_doubtful and self.no_speech > _MAX_NO_SPEECH
 
 
 class Whisper:
@@ -115,7 +117,7 @@ class Whisper:
         self._model.add_word_timestamps(segments, tokenizer, batch, frames, _LEADING_MARKS, _TRAILING_MARKS, 0.0)
         timed = ([Span(word["start"], word["end"], word["word"]) for word in each["words"]] for [each] in segments)
         return [
-            [] if decoding.invented else on_recording_clock(words, each, lang)
+            [] if decoding.is_invented(each) else on_recording_clock(words, each, lang)
             for each, decoding, words in zip(windows, decodings, timed, strict=True)
         ]
 
