@@ -43,4 +43,12 @@ def tune_for_program() -> None:
     # Our matrix products are small, and idle BLAS threads spin on the cores that the models need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     use_one_heap()
-    atexit.register(gc.freeze)  # and nothing needs collecting on the way out
+    atexit.register(_skip_last_collection)
+
+
+def _skip_last_collection() -> None:
+    """It would take another fifth of a fetch."""
+    # DuckDB aborts the process unless its modules are emptied. Python empties those still held, as by this cycle.
+    held: list[object] = [sys.modules.get("duckdb"), sys.modules.get("_duckdb")]
+    held.append(held)
+    gc.freeze()

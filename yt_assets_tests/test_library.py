@@ -118,3 +118,7 @@ def test_doctor_tries_things_and_names_the_fix(youtube, monkeypatch):
     assert findings["ffmpeg"]["verdict"] == "warning" and "install" in findings["ffmpeg"]["detail"]
     monkeypatch.setenv("YT_TOOLSETS", "nonsense")
     assert [each["name"] for each in cli_json("doctor", code=1) if each["verdict"] == "failed"] == ["mcp"]
+
+
+def test_a_program_that_loaded_duckdb_ends_cleanly():
+    assert python("from yt_assets.processes import tune_for_program; tune_for_program(); import duckdb").wait() == 0
