@@ -19,8 +19,9 @@ from yt_assets_tests.recordings import SPEECH, VIDEO, recording, samples_of
 SILENT = SimpleNamespace(read=lambda offset, length: bytes(2 * length))
 
 
-def test_two_languages_in_half_a_minute_are_each_written_as_spoken(tmp_path):
+def test_two_languages_in_half_a_minute_are_each_written_as_spoken(tmp_path, monkeypatch):
     need("espeak-ng")
+    monkeypatch.setenv("YT_WHISPER_MODEL", "small")  # the default; tiny's guesses here are close to chance
     said = "Buenos días a todos. Hoy vamos a hacer pan con harina y agua. Muchas gracias."
     subprocess.run(["espeak-ng", "-v", "es", "-s", "150", "-w", tmp_path / "es.wav", said], check=True)
     path = recording(tmp_path / "a.wav", spanish := samples_of(tmp_path / "es.wav"), SPEECH)
