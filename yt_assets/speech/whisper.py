@@ -27,7 +27,7 @@ _BEAMS = 5  # a fifth slower than greedy decoding, which mishears a tenth more
 _BATCH = {"cpu": 3, "cuda": 16}
 # OpenAI's thresholds for a decoding that has gone wrong.
 _MAX_COMPRESSION, _MIN_LOG_PROBABILITY, _MAX_NO_SPEECH = 2.4, -1.0, 0.6
-_SHORT_S = 1.0
+_SHORT_S = 1.0  # ours: less voice than this gives too few tokens to judge by
 _MAX_HINT_TOKENS = 40  # each slows every step of decoding
 _MAX_NO_SPEECH_WITH_HINT = 0.4  # above it, Whisper may recite the hint over noise, and sure of itself
 _LEADING_MARKS, _TRAILING_MARKS = "\"'“¿([{-", "\"'.。,，!！?？:：”)]}、"
